@@ -1,0 +1,1 @@
+"""Measure language-model agents by having them negotiate."""

@@ -1,0 +1,1 @@
+"""Estimates and intervals over frames of negotiations."""

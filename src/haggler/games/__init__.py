@@ -1,0 +1,1 @@
+"""Rules, private views and scoring. No I/O and no models."""

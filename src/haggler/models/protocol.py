@@ -1,0 +1,63 @@
+"""What every model takes and gives, hosted or embedded."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+
+class ChatTurn(Struct, frozen=True, gc=False):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    system: str
+    turns: Sequence[ChatTurn]
+    """Never blank, alternating, and starting and ending with the user."""
+    max_tokens: int
+    temperature: float | None = None
+    seed: int | None = None
+    """Below 2**31."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON schema for the reply. The prompt asks for the same, since not every endpoint can enforce it."""
+    reasoning_effort: str | None = None
+    extra: Mapping[str, Any] | None = None
+    """Further fields of the request body, sent as they are."""
+    conversation: str = ""
+    """Requests that share this share the front of their prompt, so they should meet the same cache."""
+
+
+class Bill(Struct, frozen=True, kw_only=True, gc=False):
+    """What one answered request used. None is unknown, which is never 0."""
+
+    model: str
+    input_tokens: int | None = None
+    """The whole prompt, cached tokens included."""
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    """Reasoning included."""
+    cost: float | None = None
+    """In US dollars."""
+    seconds: float = 0.0
+    settings: str = "{}"
+    """The sampling settings really sent, as JSON, without the seed."""
+
+
+class Reply(Struct, frozen=True, gc=False):
+    text: str
+    """Never blank, and free of reasoning."""
+    reasoning: str | None = None
+    """Private: it may hold the speaker's secret limit."""
+
+
+class Payer(Protocol):
+    def __call__(self, bill: Bill, /) -> None:
+        """Told of every answered request, including one whose answer was of no use."""
+
+
+class Model(Protocol):
+    async def complete(self, request: Request, pay: Payer) -> Reply:
+        """Raises `NegotiationError` when this request cannot be answered and `RunStopped` when none can."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Tables, charts, the report page and the viewer."""

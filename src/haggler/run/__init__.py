@@ -1,0 +1,1 @@
+"""Plays many negotiations at once, and picks up where it stopped."""
