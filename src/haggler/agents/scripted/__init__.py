@@ -1,0 +1,1 @@
+"""Negotiators that follow a fixed strategy and speak ordinary sentences."""

@@ -1,0 +1,166 @@
+"""The one writer of a run's folder. Commits are grouped across negotiations."""
+
+import asyncio
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from haggler.errors import InputError, RunStopped
+from haggler.games.protocol import Row
+from haggler.store.about import About
+from haggler.store.identity import Cell, Item
+from haggler.store.schema import connect
+
+# How long a reply waits for others to share its commit.
+_GROUPING_SECONDS = 0.005
+
+_TOTAL_CALLS = """
+    INSERT INTO spending
+    SELECT model, substr(step, 1, instr(step || '.', '.') - 1), count(*), count(*) - count(cost),
+        sum(input_tokens), sum(cached_tokens), sum(output_tokens), total(cost)
+    FROM calls WHERE rowid > ? GROUP BY 1, 2
+    ON CONFLICT DO UPDATE SET calls = calls + excluded.calls, unpriced = unpriced + excluded.unpriced,
+        input_tokens = coalesce(input_tokens + excluded.input_tokens, input_tokens, excluded.input_tokens),
+        cached_tokens = coalesce(cached_tokens + excluded.cached_tokens, cached_tokens, excluded.cached_tokens),
+        output_tokens = coalesce(output_tokens + excluded.output_tokens, output_tokens, excluded.output_tokens),
+        cost = cost + excluded.cost
+"""
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+class Writer:
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.db = db
+        self.cells: dict[str, int] = {}
+        self.items: dict[str, int] = {}
+        self.open_records = 0
+        # The whole folder's spending, earlier runs included.
+        self.calls, self.cost = db.execute("SELECT coalesce(sum(calls), 0), total(cost) FROM spending").fetchone()
+        self._last_number: int = db.execute("SELECT coalesce(max(n), 0) FROM negotiations").fetchone()[0]
+        self._last_call: int = db.execute("SELECT coalesce(max(rowid), 0) FROM calls").fetchone()[0]
+        self._pending: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        self._waiting: list[asyncio.Future[None]] = []
+        self._timer: asyncio.Handle | None = None
+        self._shapes: set[tuple[Any, ...]] = set()
+        self._failure: RunStopped | None = None
+
+    def declare(self, about: About, cells: Sequence[Cell], items: Sequence[Item]) -> None:
+        """Makes this the folder's current study. What earlier ones played stays, outside the `current` view."""
+        self.add("UPDATE conditions SET current = 0")
+        self.add("UPDATE items SET current = 0")
+        for cell in cells:
+            self.add(
+                "INSERT INTO conditions VALUES (NULL, ?, ?, ?, 1)"
+                " ON CONFLICT DO UPDATE SET columns = excluded.columns, current = 1",
+                *(cell.digest, to_json(cell.columns), to_json(cell.rules)),
+            )
+        for item in items:
+            self.add(
+                "INSERT INTO items VALUES (NULL, ?, ?, ?, ?, 1)"
+                " ON CONFLICT DO UPDATE SET columns = excluded.columns, current = 1",
+                *(item.digest, to_json(item.columns), to_json(item.product), item.budget),
+            )
+        self.describe(about)
+        self.cells = dict(self.db.execute("SELECT digest, n FROM conditions WHERE current"))
+        self.items = dict(self.db.execute("SELECT digest, n FROM items WHERE current"))
+
+    def describe(self, about: About) -> None:
+        self.add("REPLACE INTO about (rowid, json) VALUES (1, ?)", to_json(about))
+        self.commit()
+
+    def outcomes(self) -> Counter[str | None]:
+        """How the current study's negotiations have ended so far. None counts those under way."""
+        return Counter(dict(self.db.execute("SELECT outcome, count(*) FROM current GROUP BY 1")))
+
+    def new_number(self) -> int:
+        self._last_number += 1
+        return self._last_number
+
+    def note_types(self, row: Row) -> None:
+        """Keeps the type of every result column, so that readers need not guess it from the data."""
+        shape = (*row, *map(type, row.values()))
+        if shape not in self._shapes:
+            self._shapes.add(shape)
+            for name, value in row.items():
+                self.add("INSERT OR IGNORE INTO result_types VALUES (?, ?)", name, type(value).__name__)
+
+    def add(self, statement: str, *values: Any) -> None:
+        """Queues a write. Statements run in the order in which each was first queued."""
+        self._pending[statement].append(values)
+
+    def committed(self) -> asyncio.Future[None]:
+        """Resolves once all that is queued would survive a kill."""
+        loop = asyncio.get_running_loop()
+        self._waiting.append(waiter := loop.create_future())
+        if len(self._waiting) == self.open_records:  # Nobody else can join this commit.
+            if self._timer:
+                self._timer.cancel()
+            self._timer = loop.call_soon(self._commit_group)
+        elif not self._timer:
+            self._timer = loop.call_later(_GROUPING_SECONDS, self._commit_group)
+        return waiter
+
+    def commit(self) -> None:
+        # After a failed commit nothing more is written, or a negotiation could be stored with a gap.
+        if self._failure:
+            raise self._failure
+        pending, self._pending = self._pending, defaultdict(list)
+        try:
+            with self.db:
+                for statement, rows in pending.items():
+                    self.db.executemany(statement, rows)
+                last_call = self.db.execute("SELECT coalesce(max(rowid), 0) FROM calls").fetchone()[0]
+                if last_call != self._last_call:
+                    self.db.execute(_TOTAL_CALLS, (self._last_call,))
+            self._last_call = last_call
+        except sqlite3.OperationalError as error:
+            self._failure = _cannot_write(self.folder, error)
+            raise self._failure from None
+
+    def _commit_group(self) -> None:
+        waiting, self._waiting, self._timer = self._waiting, [], None
+        try:
+            self.commit()
+        except Exception as error:
+            for waiter in waiting:
+                if not waiter.done():
+                    waiter.set_exception(error)
+        else:
+            for waiter in waiting:
+                if not waiter.done():
+                    waiter.set_result(None)
+
+
+@contextmanager
+def open_writer(folder: Path) -> Iterator[Writer]:
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder / "run.lock", blocking=False))
+            writer = Writer(folder, stack.enter_context(closing(connect(folder, write=True))))
+        except Timeout:
+            raise InputError(f"Another run is writing to {folder}. Wait for it, or give another --out.") from None
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"Cannot keep a run in {folder}: {error.strerror}. Give another --out.") from None
+        except (OSError, sqlite3.OperationalError) as error:
+            raise _cannot_write(folder, error) from None
+        try:
+            yield writer
+        finally:
+            writer.commit()
+
+
+def _cannot_write(folder: Path, error: Exception) -> RunStopped:
+    return RunStopped(
+        f"Cannot write to {folder} ({error}). If the disk is full, free some space. What is stored is whole."
+    )
