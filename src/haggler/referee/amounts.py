@@ -1,0 +1,151 @@
+"""Numbers as people and models write them. What a number means in a negotiation is for the caller to judge."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["money", "percent", "bare"]
+
+
+class Amount(Struct, frozen=True, gc=False):
+    value: float
+    start: int
+    end: int
+    """The span takes in a currency, a scale such as `k` and a percent sign, but not a bare number's unit."""
+    kind: Kind
+    unit: str = ""
+    """The word that follows, in lower case: `years` in `2 years` and `pack` in `12-pack`."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+_SIGNS = "$€£¥₹₩₽₺₪₫₱₦฿元円"
+_CODES = "usd eur gbp jpy inr krw cny rmb chf cad aud nzd sgd hkd sek nok dkk pln czk brl mxn zar aed rs"
+_NAMES = "dollar buck euro pound yen yuan rupee franc peso ruble krona kronor kroner quid kr zł"
+_CURRENCIES = frozenset([*_SIGNS, *_CODES.split(), *_NAMES.split(), *(f"{name}s" for name in _NAMES.split())])
+_SCALES = {
+    **{"hundred": 1e2, "thousand": 1e3, "grand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9},
+    **{"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mil": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9},
+}
+_ALSO_UNITS = ("m", "mm", "b", "B")
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SMALL = {word: n for n, word in enumerate([*_UNITS.split(), "seventeen", "eighteen", "nineteen"])} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_LARGE = ("hundred", "thousand", "grand", "million", "billion")
+NUMBER_WORDS = frozenset([*_SMALL, *_LARGE])
+
+_LONGEST = 24
+# A plain space groups thousands only where it cannot be the gap between two numbers.
+_GROUP = r"[.,:/]\d++|[\u00a0\u202f\u2009'’]\d{3}(?!\d)| (?:000(?!\d)|\d{3}(?=(?: \d{3})?(?:,\d\d)? ?(?:[€₽]|kr|zł)))"
+_FIGURE = re.compile(rf"\d\d*+(?:{_GROUP})*+")
+_NEXT = re.compile(rf"[*_`]{{0,3}}[ \u00a0\u202f-]?[*_`]{{0,3}}([%{_SIGNS}](?!\d)|per ?cent\b|[^\W\d_]{{1,30}})", re.I)
+_BEFORE = re.compile(rf"(?:[{_SIGNS}]|\b(?:{_CODES.replace(' ', '|')})\.?)[*_` \u00a0]{{0,3}}$", re.I)
+_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
+_SPACES = str.maketrans("", "", " \u00a0\u202f\u2009'’")
+_WORD = "|".join(sorted(NUMBER_WORDS, key=lambda word: (-len(word), word)))
+_SPELLED = re.compile(
+    rf"\b(?:(?:half )?a (?={'|'.join(_LARGE)}))?(?:{_WORD})\b"
+    rf"(?:(?:[ -]|(?<=[dn]) and | point | and a half )(?:{_WORD})\b){{0,15}}",
+    re.I,
+)
+
+
+def amounts(text: str) -> list[Amount]:
+    """Every amount in `text`, in order. Dates, times, fractions and the digits in a name like `X100` are left out."""
+    return sorted(in_digits(text) + in_words(text), key=lambda amount: amount.start)
+
+
+def in_digits(text: str) -> list[Amount]:
+    found = []
+    for match in _FIGURE.finditer(text):
+        start, end = match.span()
+        figure, sign = match[0], ""
+        before = text[start - 1] if start else " "
+        if before == "." and figure.isdecimal() and (start < 2 or text[start - 2] in f" {_SIGNS}"):
+            figure, start = f"0.{figure}", start - 1
+        if before == "$":
+            sign, start = before, start - 1
+        elif currency := _BEFORE.search(text, max(start - 7, 0), start):
+            sign, start = currency[0], currency.start()
+        elif before.isascii() and (before.isalpha() or (before == "-" and text[max(start - 2, 0)].isupper())):
+            continue
+        word, after = _next_word(text, end)
+        scale = _SCALES.get(word.lower(), 1)
+        if word in _ALSO_UNITS and not sign and _next_word(text, after)[0].lower() not in _CURRENCIES:
+            scale = 1
+        if scale > 1:
+            end = after
+            word, after = _next_word(text, end)
+        kind, end, unit = _kind(text, end, word.lower(), after, bool(sign))
+        dot_groups = scale == 1 and kind != "percent" and (figure[-1] == "0" or (kind == "money" and sign != "$"))
+        if (value := _value(figure, dot_groups)) is not None:
+            found.append(Amount(value if scale == 1 else round(value * scale, 6), start, end, kind, unit))
+    return found
+
+
+def in_words(text: str) -> list[Amount]:
+    found = []
+    for match in _SPELLED.finditer(text):
+        words = match[0].lower().replace("-", " ").split()
+        # A scale alone is no number: it belongs to the digits in "2 million", or is a word, as in "grand piano".
+        if words[0] not in _LARGE:
+            word, after = _next_word(text, match.end())
+            kind, end, unit = _kind(text, match.end(), word.lower(), after, signed=False)
+            found.append(Amount(_spelled(words), match.start(), end, kind, unit))
+    return found
+
+
+def _next_word(text: str, at: int) -> tuple[str, int]:
+    match = _NEXT.match(text, at)
+    return (match[1], match.end()) if match else ("", at)
+
+
+def _kind(text: str, end: int, word: str, after: int, signed: bool) -> tuple[Kind, int, str]:
+    """What the word after a number makes of it, where the amount then ends, and its unit."""
+    if word in _CURRENCIES:
+        return "money", after, _next_word(text, after)[0].lower()
+    if word in ("%", "percent", "per cent"):
+        return "percent", after, _next_word(text, after)[0].lower()
+    return "money" if signed else "bare", end, word
+
+
+def _value(figure: str, dot_groups: bool) -> float | None:
+    """`dot_groups` settles the one ambiguous form: whether `1.250` is over a thousand."""
+    if len(figure) > _LONGEST:
+        return None
+    if figure.isdecimal():
+        return float(figure)
+    figure = figure.translate(_SPACES)
+    cut = max(figure.rfind("."), figure.rfind(","))
+    whole, mark, last = (figure[:cut], figure[cut], figure[cut + 1 :]) if cut >= 0 else (figure, "", "")
+    if mark and mark in whole:
+        whole, last = figure, ""
+    elif len(last) == 3 and len(whole) <= 3 and whole != "0" and (mark == "," or dot_groups):
+        whole, last = whole + last, ""
+    if not (whole.isdecimal() or _GROUPED.fullmatch(whole)) or (last and not last.isdecimal()):
+        return None
+    return float(f"{whole.replace(',', '').replace('.', '')}.{last}")
+
+
+def _spelled(words: list[str]) -> float:
+    total = part = place = 0.0
+    for before, word in zip(["", *words], words, strict=False):
+        if word == "point":
+            place = 0.1
+        elif word == "half":
+            part += 0.5
+        elif word == "hundred":
+            part, place = (part or 1) * 100, 0
+        elif word in _LARGE:
+            total, part, place = total + (part or 1) * _SCALES[word], 0, 0
+        elif word in _SMALL and place:
+            part, place = part + _SMALL[word] * place, place / 10
+        elif word in _SMALL:
+            # "Nine fifty" is 950.
+            part = (part * 100 if before in _SMALL and _SMALL[word] >= 10 else part) + _SMALL[word]
+    return round(total + part, 6)
