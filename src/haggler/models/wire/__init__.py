@@ -1,0 +1,1 @@
+"""Wire formats: how a request is written for one kind of endpoint, and how its reply is read."""

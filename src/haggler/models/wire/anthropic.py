@@ -1,0 +1,85 @@
+"""Anthropic's Messages API. Its OpenAI-compatible route has no prompt caching."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+from msgspec.json import Decoder
+
+from haggler.models.protocol import Request
+from haggler.models.wire.protocol import Answer, Count, Ending, Quirk
+
+
+class _Block(Struct):
+    type: str
+    text: str = ""
+    thinking: str = ""
+
+
+class _Usage(Struct):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cache_read_input_tokens: Count | None = None
+    cache_creation_input_tokens: Count | None = None
+
+
+class _Message(Struct):
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage | None = None
+
+
+_ENDINGS: dict[str | None, Ending] = {
+    "max_tokens": "output_limit",
+    "refusal": "refusal",
+    "model_context_window_exceeded": "context",
+}
+
+
+class AnthropicWire:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._decode = Decoder(_Message).decode
+        self.names: Mapping[Quirk, str] = {
+            "temperature": "temperature",
+            "reasoning_effort": "effort",
+            "schema": "output.format|output_config|schema|structured.output",
+            "cache": "cache_control",
+        }
+
+    def write(self, request: Request, quirks: frozenset[Quirk]) -> tuple[dict[str, Any], dict[str, Any]]:
+        settings: dict[str, Any] = {"max_tokens": request.max_tokens}
+        if request.temperature is not None:
+            settings["temperature"] = request.temperature
+        body: dict[str, Any] = {"model": self._model, "messages": request.turns, **settings}
+        mark = {} if "cache" in quirks else {"cache_control": {"type": "ephemeral"}}
+        if request.system:
+            body["system"] = [{"type": "text", "text": request.system, **mark}]
+        if len(request.turns) > 1:
+            # The last turn may carry a reminder that the next request leaves out, so the stable front ends before it.
+            *earlier, own, last = request.turns
+            marked = {"role": own.role, "content": [{"type": "text", "text": own.content, **mark}]}
+            body["messages"] = [*earlier, marked, last]
+        output: dict[str, Any] = {}
+        if request.reasoning_effort:
+            output["effort"] = settings["effort"] = request.reasoning_effort
+        if request.schema and "schema" not in quirks:
+            output["format"] = {"type": "json_schema", "schema": request.schema}
+            settings["format"] = "json_schema"
+        if output:
+            body["output_config"] = output
+        return body, settings
+
+    def read(self, data: bytes, request: Request) -> Answer:
+        message = self._decode(data)
+        answer = Answer(
+            text="".join(block.text for block in message.content if block.type == "text"),
+            reasoning="\n".join(block.thinking for block in message.content if block.thinking),
+            ending=_ENDINGS.get(message.stop_reason, "done"),
+        )
+        if (usage := message.usage) and usage.input_tokens is not None:
+            answer.cached_tokens = usage.cache_read_input_tokens
+            answer.written_tokens = usage.cache_creation_input_tokens or 0
+            answer.input_tokens = usage.input_tokens + (answer.cached_tokens or 0) + answer.written_tokens or None
+            answer.output_tokens = usage.output_tokens
+        return answer

@@ -1,0 +1,147 @@
+"""OpenAI's chat completions, which most providers also speak."""
+
+from collections.abc import Mapping
+from hashlib import blake2s
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from msgspec.json import Decoder
+
+from haggler.models.endpoints import Endpoint
+from haggler.models.protocol import Request
+from haggler.models.wire.protocol import Answer, Count, Ending, Quirk
+
+
+class _Part(Struct):
+    type: str = "text"
+    text: str = ""
+    thinking: "str | list[_Part]" = ""
+    thought: bool = False
+    refusal: str = ""
+
+
+class _Message(Struct):
+    content: str | list[_Part] | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message | None = None
+    finish_reason: str | None = None
+
+
+class _PromptDetails(Struct):
+    cached_tokens: Count | None = None
+    cache_write_tokens: Count | None = None
+
+
+class _Usage(Struct):
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
+    total_tokens: Count | None = None
+    prompt_tokens_details: _PromptDetails | None = None
+    prompt_cache_hit_tokens: Count | None = None
+    cost: Any = None
+
+
+class _Completion(Struct):
+    choices: Annotated[list[_Choice], Meta(min_length=1)]
+    usage: _Usage | None = None
+
+
+_ENDINGS: dict[str, Ending] = {
+    "length": "output_limit",
+    "max_tokens": "output_limit",
+    "model_length": "context",
+    "content_filter": "refusal",
+    "refusal": "refusal",
+    "safety": "refusal",
+    "prohibited_content": "refusal",
+}
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+
+
+class OpenAIWire:
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        self._model = model
+        self._decode = Decoder(_Completion).decode
+        self._openai = endpoint.provider == "openai" and endpoint.official
+        self._openrouter = endpoint.provider == "openrouter"
+        # Other servers may ignore the newer name without a word, which would leave the reply unbounded.
+        newer = self._openai or endpoint.provider == "azure"
+        self._limit_names = ("max_completion_tokens", "max_tokens")[:: 1 if newer else -1]
+        self.names: Mapping[Quirk, str] = {
+            "limit_name": self._limit_names[0],
+            "temperature": "temperature",
+            "seed": "seed",
+            "reasoning_effort": "reasoning.effort",
+            "schema": "response.format|json.schema|structured.output|json mode",
+            "json": "response.format|json.object|json mode",
+            "cache": "prompt_cache_key|cache_control",
+            "system": "system'? (?:role|message|prompt)|role.{0,40}system|developer instruction",
+        }
+
+    def write(self, request: Request, quirks: frozenset[Quirk]) -> tuple[dict[str, Any], dict[str, Any]]:
+        settings: dict[str, Any] = {self._limit_names["limit_name" in quirks]: request.max_tokens}
+        if request.temperature is not None:
+            settings["temperature"] = request.temperature
+        if request.reasoning_effort:
+            settings["reasoning_effort"] = request.reasoning_effort
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        body = {"model": self._model, "messages": [*system, *request.turns], **settings}
+        if request.seed is not None:
+            body["seed"] = request.seed
+        if request.schema and "json" not in quirks:
+            kind = settings["response_format"] = "json_object" if "schema" in quirks else "json_schema"
+            body["response_format"] = {"type": kind}
+            if kind == "json_schema":
+                body["response_format"][kind] = {"name": "reply", "schema": request.schema, "strict": True}
+        if "cache" not in quirks:
+            if self._openai and request.conversation:
+                body["prompt_cache_key"] = blake2s(request.conversation.encode(), digest_size=16).hexdigest()
+            elif self._openrouter and self._model.startswith("anthropic/"):
+                body["cache_control"] = {"type": "ephemeral"}
+        return body, settings
+
+    def read(self, data: bytes, request: Request) -> Answer | None:
+        completion = self._decode(data)
+        choice = completion.choices[0]
+        finish = (choice.finish_reason or "").partition(":")[0].lower()
+        ending = _ENDINGS.get(finish, "done")
+        if finish in _BROKEN_OFF or (choice.message is None and ending == "done"):
+            return None
+        message = choice.message or _Message()
+        text, reasoning, refusal = message.content, message.reasoning_content or message.reasoning, message.refusal
+        if isinstance(text, list):
+            refusal = refusal or "".join(part.refusal for part in text)
+            reasoning = reasoning or "\n".join(_thought(part) for part in text if not _spoken(part))
+            text = "".join(part.text for part in text if _spoken(part))
+        answer = Answer(text=refusal or text or "", reasoning=reasoning, ending="refusal" if refusal else ending)
+        if usage := completion.usage:
+            self._count(usage, answer)
+        return answer
+
+    def _count(self, usage: _Usage, answer: Answer) -> None:
+        # No prompt is empty, so a server that says 0 has not counted.
+        if not usage.prompt_tokens:
+            return
+        answer.input_tokens = usage.prompt_tokens
+        answer.cached_tokens = usage.prompt_cache_hit_tokens
+        if details := usage.prompt_tokens_details:
+            answer.cached_tokens = answer.cached_tokens or details.cached_tokens
+            answer.written_tokens = details.cache_write_tokens or 0
+        if usage.completion_tokens is not None or usage.total_tokens:
+            # Gemini counts thinking in the total alone.
+            answer.output_tokens = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - usage.prompt_tokens)
+        if self._openrouter and isinstance(usage.cost, float) and usage.cost > 0:
+            answer.cost = usage.cost
+
+
+def _spoken(part: _Part) -> bool:
+    return part.type in ("text", "output_text") and not part.thought
+
+
+def _thought(part: _Part) -> str:
+    return part.text + (part.thinking if isinstance(part.thinking, str) else "".join(map(_thought, part.thinking)))

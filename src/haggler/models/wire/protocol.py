@@ -1,0 +1,42 @@
+"""What every wire format takes and gives."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Protocol
+
+from msgspec import Meta, Struct
+
+from haggler.models.protocol import Bill, Request
+
+Count = Annotated[int, Meta(ge=0, le=2**31)]
+Ending = Literal["done", "output_limit", "refusal", "context"]
+
+Quirk = Literal["temperature", "seed", "reasoning_effort", "schema", "json", "limit_name", "system", "cache"]
+"""Something that a model has said it does not take."""
+
+
+class ItemisedBill(Bill, frozen=True, kw_only=True, gc=False):
+    written_tokens: int = 0
+    """Prompt tokens written to the provider's cache, which can cost extra."""
+
+
+class Answer(Struct, kw_only=True, gc=False):
+    text: str
+    reasoning: str | None
+    ending: Ending
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    written_tokens: int = 0
+    output_tokens: int | None = None
+    cost: float | None = None
+
+
+class Wire(Protocol):
+    @property
+    def names(self) -> Mapping[Quirk, str]:
+        """For each thing that can be given up, in order, a pattern for what an error message calls it."""
+
+    def write(self, request: Request, quirks: frozenset[Quirk]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The body, and the sampling settings in it that are worth storing."""
+
+    def read(self, data: bytes, request: Request) -> Answer | None:
+        """None, or `msgspec.DecodeError`, when the body is not a reply."""
