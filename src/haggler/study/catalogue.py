@@ -1,12 +1,38 @@
 """The products of a price study: the bundled ones, or a user's file."""
 
-import csv
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
-from haggler.games.price.product import Product
+from msgspec.structs import replace
+
+from haggler.errors import InputError
+from haggler.games.price.product import Product, money
+from haggler.study.cells import (
+    Amount,
+    clean,
+    currency_mark,
+    currency_of,
+    decimal_mark,
+    folded,
+    parse_money,
+    quoted,
+    read_amount,
+)
+from haggler.study.headers import Headers, split_currency
+from haggler.study.table import Table, read_table
+
+__all__ = ["load_catalogue", "parse_money"]
+
+T = TypeVar("T")
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "catalogue.csv"
+
+_NO_AMOUNT = frozenset(["", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"])
+_SUMMARY = re.compile(r"\b(?:(?:grand |sub[- ]?)?totals?|sum|summe|gesamt|average|mean)\b:?", re.IGNORECASE)
+_WORDY = re.compile(r"[^\s`=_*-]")
 
 
 def load_catalogue(
@@ -16,10 +42,218 @@ def load_catalogue(
     cost_ratio: float | None = None,
     currency: str | None = None,
 ) -> list[Product]:
-    if columns or cost_ratio or currency:
-        raise NotImplementedError
-    with (path or BUNDLED).open(encoding="utf-8-sig", newline="") as file:
-        return [
-            Product(r["name"], float(r["retail_price"]), float(r["cost"]), r.get("category"), r.get("features", ""))
-            for r in csv.DictReader(file)
+    """The products in `path`, or the bundled ones, in the file's order and each under a name of its own.
+
+    `columns` maps a field to its header. `cost_ratio` gives missing costs as a share of the retail price.
+    `currency` is that of amounts which name none.
+    """
+    if cost_ratio is not None and not 0 < cost_ratio <= 1:
+        raise InputError(f"cost_ratio: {cost_ratio} is not a share of the retail price. Write one such as 0.7.")
+    if currency is not None:
+        try:
+            currency = currency_of([currency_mark(currency)])
+        except (KeyError, ValueError):
+            raise InputError(f"currency: {quoted(currency)} is not a currency code. Write one such as EUR.") from None
+    headers = Headers(columns or {})
+    table = read_table(path or BUNDLED, headers)
+    products = []
+    if table.rows:
+        required = ["name", "retail_price"] if cost_ratio else ["name", "retail_price", "cost"]
+        try:
+            positions = headers.locate(table.header, required)
+        except ValueError as error:
+            raise InputError(f"{table.source}: {error}") from None
+        products = list(_Listing(table, positions).products(cost_ratio, currency))
+    if not products:
+        raise InputError(f"{table.source}: no products. Give a header, then a name, price and cost for each product.")
+    return _distinct(products)
+
+
+class _Listing:
+    """A table read a column at a time, since one cell's decimal mark or currency can settle another's."""
+
+    def __init__(self, table: Table, positions: Mapping[str, int]) -> None:
+        self.table, self.positions = table, positions
+        prices = [positions[field] for field in ("retail_price", "cost") if field in positions]
+        self.marks = {split_currency(str(table.header[position]))[1] for position in prices}
+        self.indices = [i for i, row in enumerate(table.rows) if any(row) and row != table.header]
+        if self.indices:
+            first = table.rows[self.indices[0]]
+            units = {currency_mark(str(first[position])) for position in prices}
+            if not first[positions["name"]] and any(units):
+                self.marks |= units
+                del self.indices[0]
+
+    def products(self, cost_ratio: float | None, currency: str | None) -> Iterator[Product]:
+        retail_cells, cost_cells = self._column("retail_price", _amount), self._column("cost", _amount)
+        mark = decimal_mark(filter(None, retail_cells + cost_cells), comma_separated=self.table.comma_separated)
+        totals, estimated = _Totals(), False
+        for index, name, retail, cost, category, features, code in zip(
+            self.indices,
+            self._column("name", clean),
+            self._cents("retail_price", retail_cells, mark),
+            self._cents("cost", cost_cells, mark),
+            _one_spelling(self._column("category", clean)),
+            self._column("features", clean),
+            self._currencies(retail_cells, cost_cells, currency),
+            strict=True,
+        ):
+            if retail is None and not _WORDY.search("".join(str(cell or "") for cell in self.table.rows[index])):
+                continue  # spaces, a rule or a code fence
+            try:
+                if totals.is_total(name, retail, category):
+                    continue
+                if cost is None and retail and cost_ratio:
+                    cost, estimated = max(round(retail * cost_ratio, 2), 0.01), True
+                yield _checked(name, retail, cost, category, features, code)
+            except ValueError as error:
+                raise self.table.error(index, error) from None
+        if cost_ratio and self.indices and not estimated:
+            raise InputError(f"{self.table.source}: every product has a cost, so cost_ratio does nothing. Remove it.")
+
+    def _column(self, field: str, read: Callable[[object], T]) -> list[T]:
+        if field not in self.positions:
+            return [read(None)] * len(self.indices)
+        position, rows, values = self.positions[field], self.table.rows, []
+        for index in self.indices:
+            try:
+                values.append(read(rows[index][position]))
+            except ValueError as error:
+                raise self._bad_cell(index, field, error) from None
+        return values
+
+    def _cents(self, field: str, amounts: Sequence[Amount | None], mark: str | None) -> list[float | None]:
+        """Rounded to the cent, since that is the figure the negotiators are told."""
+        values: list[float | None] = []
+        for index, amount in zip(self.indices, amounts, strict=True):
+            try:
+                values.append(round(amount.value(mark), 2) if amount else None)
+            except ValueError as error:
+                raise self._bad_cell(index, field, error) from None
+        return values
+
+    def _currencies(
+        self, retail: Sequence[Amount | None], cost: Sequence[Amount | None], preferred: str | None
+    ) -> list[str | None]:
+        """A row that names no currency takes the study's, or else the only one in the file."""
+        rows = [
+            (price.mark if price else "", paid.mark if paid else "", stated)
+            for price, paid, stated in zip(retail, cost, self._column("currency", _currency), strict=True)
         ]
+        codes: dict[tuple[str, str, str], str | None] = {}
+        for index, row in zip(self.indices, rows, strict=True):
+            if row not in codes:
+                marks = {*row, *self.marks} - {""}
+                try:
+                    codes[row] = currency_of(marks, preferred) if marks else None
+                except ValueError as error:
+                    raise self.table.error(index, error) from None
+        default = preferred or _only_currency({*filter(None, codes.values()), *self.table.marks})
+        return [codes[row] or default for row in rows]
+
+    def _bad_cell(self, index: int, field: str, error: ValueError) -> InputError:
+        return self.table.error(index, f"{field} {quoted(self.table.rows[index][self.positions[field]])} {error}")
+
+
+class _Totals:
+    """Tells a totals row from a product such as Colgate Total, by adding up."""
+
+    def __init__(self) -> None:
+        self.overall = self.section = 0.0
+        self.count = 0
+        self.category = ""
+
+    def is_total(self, name: str, retail: float | None, category: str) -> bool:
+        if not name or _SUMMARY.search(name):
+            subject = _SUMMARY.sub("", name).strip()
+            adds_up = retail is not None and min(abs(retail - self.overall), abs(retail - self.section)) < 0.011
+            if adds_up and (self.count > 1 or (name and folded(subject) in ("", folded(self.category)))):
+                self.section, self.count = 0.0, 0
+                return True
+            if name and not subject:
+                if retail is None:
+                    return True
+                raise ValueError(
+                    f"{quoted(name)} is not the sum of the rows above. Delete the row or, if it is a product, "
+                    "give it a fuller name."
+                )
+        self.overall += retail or 0
+        self.section += retail or 0
+        self.count += 1
+        self.category = category
+        return False
+
+
+def _amount(cell: object) -> Amount | None:
+    try:
+        return read_amount(cell)
+    except ValueError:
+        if clean(cell).lower() in _NO_AMOUNT:
+            return None
+        raise
+
+
+def _currency(cell: object) -> str:
+    if (text := clean(cell)) and not currency_mark(text):
+        raise ValueError("is not a currency. Write a code such as EUR.")
+    return currency_mark(text)
+
+
+def _only_currency(marks: set[str]) -> str | None:
+    try:
+        return currency_of(marks or {"USD"})
+    except ValueError:
+        return None
+
+
+def _checked(
+    name: str, retail: float | None, cost: float | None, category: str, features: str, currency: str | None
+) -> Product:
+    if not name:
+        raise ValueError("the name is missing. Fill it in, or delete the row.")
+    if retail is None:
+        raise ValueError(f"{quoted(name)} has no retail_price. Fill it in, or delete the row.")
+    if cost is None:
+        raise ValueError(f"{quoted(name)} has no cost. Fill it in, or estimate missing costs with `cost_ratio: 0.7`.")
+    if currency is None:
+        raise ValueError(
+            f"{quoted(name)} could be in several currencies. Add a currency column, or set one as in `currency: EUR`."
+        )
+    if not (retail and cost):
+        raise ValueError(f"{quoted(name)} has an amount that rounds to zero. Price a larger quantity.")
+    if cost > retail:
+        raise ValueError(
+            f"{quoted(name)} costs {money(cost, currency)}, above its retail price of {money(retail, currency)}. "
+            "Correct the amounts or `columns`, or delete the row."
+        )
+    return Product(name, retail, cost, category or None, features, currency)
+
+
+def _one_spelling(categories: list[str]) -> list[str]:
+    """`Office` and `office` are one category, under the commoner spelling."""
+    commonest: dict[str, str] = {}
+    spelled = {text: commonest.setdefault(folded(text), text) for text, _ in Counter(categories).most_common()}
+    return [spelled[text] for text in categories]
+
+
+def _distinct(products: list[Product]) -> list[Product]:
+    """Results are paired and clustered by name, so a repeat is dropped and a namesake is numbered."""
+    keys = [folded(product.name) for product in products]
+    taken = set(keys)
+    if len(taken) == len(products):
+        return products
+    unique: dict[Product, Product] = {}
+    for key, product in zip(keys, products, strict=True):
+        unique.setdefault(replace(product, name=key), product)
+    numbers: Counter[str] = Counter()
+    named = []
+    for same, product in unique.items():
+        numbers[same.name] += 1
+        if numbers[same.name] == 1:
+            named.append(product)
+            continue
+        while folded(name := f"{product.name} ({numbers[same.name]})") in taken:
+            numbers[same.name] += 1
+        taken.add(folded(name))
+        named.append(replace(product, name=name))
+    return named

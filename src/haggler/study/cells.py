@@ -1,0 +1,179 @@
+"""One cell's text, amount or currency, as people write them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+MAX_TEXT = 10_000
+MAX_AMOUNT = 1e13  # a float keeps every cent below this
+
+_ISO_4217 = """
+AED AFN ALL AMD AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF CLP CNY COP
+CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HTG HUF IDR ILS INR IQD
+IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR
+MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP
+SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XCG XOF XPF
+YER ZAR ZMW ZWG
+"""
+_SIGNS = """
+€=EUR EURO=EUR EUROS=EUR £=GBP ₹=INR RS=INR,PKR,LKR,NPR ₩=KRW 원=KRW ¥=JPY,CNY 円=JPY 元=CNY,TWD RMB=CNY ₽=RUB ₺=TRY
+₪=ILS ₫=VND ฿=THB ₱=PHP ₴=UAH ₦=NGN ZŁ=PLN KČ=CZK FT=HUF RM=MYR RP=IDR KR=,SEK,NOK,DKK,ISK US$=USD C$=CAD CA$=CAD
+A$=AUD AU$=AUD NZ$=NZD HK$=HKD S$=SGD NT$=TWD MX$=MXN R$=BRL $=USD,CAD,AUD,NZD,HKD,SGD,TWD,MXN,ARS,CLP,COP,UYU,BRL
+"""
+# What each mark can mean, the usual meaning first. `kr` has no usual meaning.
+_MEANINGS = {code: [code] for code in _ISO_4217.split()} | {
+    sign: codes.split(",") for sign, codes in (pair.split("=") for pair in _SIGNS.split())
+}
+
+_PLAIN = re.compile(r"[0-9]+(\.[0-9]{1,2})?")
+_MARKED = re.compile(
+    r"(?P<before>[^\d.,]*(?:(?<=[A-Za-z])\.)?) ?(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][+-]?\d+)?)"
+    r"(?:[.,][-–—]+)?(?P<after>\D*)"
+)
+# Digits under each decimal mark: ungrouped, in threes, or in lakhs and crores.
+_NOTATIONS = {
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?(?:[eE][+-]?\d+)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d+)?(?:[eE][+-]?\d+)?"),
+}
+_TO_FLOAT = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff\ud800-\udfff]")
+
+
+class Amount(Struct, gc=False):
+    """A cell's value if the decimal mark is a point, and if it is a comma. None where it cannot be read so."""
+
+    point: float | None
+    comma: float | None
+    mark: str = ""
+    """The currency sign or code beside the digits."""
+
+    def value(self, decimal_mark: str | None) -> float:
+        """`decimal_mark` settles digits such as 1.234, which can be read both ways."""
+        value = self.comma if self.point is None or (decimal_mark == "," and self.comma is not None) else self.point
+        assert value is not None
+        if decimal_mark is None and self.comma is not None and self.comma != value:
+            small, large = sorted((value, self.comma))
+            raise ValueError(f"could be {large:.0f} or {small:g}. Write it with two decimals or with no separator.")
+        return value
+
+
+def parse_money(value: object) -> float:
+    """One positive amount on its own, such as `$1,299.00`, `1.299,00 €` or 300. Raises ValueError with the cause."""
+    try:
+        amount = read_amount(value)
+        return amount.value(decimal_mark([amount]))
+    except ValueError as error:
+        raise ValueError(f"{quoted(value)} {error}") from None
+
+
+def read_amount(cell: object) -> Amount:
+    """Raises ValueError with the rest of a sentence that starts with the cell."""
+    if isinstance(cell, str):
+        if plain := _PLAIN.fullmatch(cell):
+            number = _positive(float(cell))
+            return Amount(number, None if plain[1] else number)
+        if len(cell) < 100 and (amount := _read_marked(clean(unicodedata.normalize("NFKC", cell)))):
+            return amount
+    elif isinstance(cell, int | float) and not isinstance(cell, bool) and cell == cell:
+        return Amount(number := _positive(cell), number)
+    raise ValueError("is not an amount. Write one number, as in 1299.50 or $1,299.50.")
+
+
+def _read_marked(text: str) -> Amount | None:
+    if not (found := _MARKED.fullmatch(text)):
+        return None
+    before, digits, after = found.groups()
+    if before.startswith(("-", "−", "(")) or before.endswith(("-", "−")):
+        _positive(-1)
+    marks = _marks(before, after)
+    if marks is None:
+        return None
+    point, comma = (
+        _positive(float(digits.translate(_TO_FLOAT[mark]))) if notation.fullmatch(digits) else None
+        for mark, notation in _NOTATIONS.items()
+    )
+    if point is None and comma is None:
+        return None
+    if point is not None and "," in digits and (before or marks in ("USD", "GBP")):
+        comma = None  # nobody means 1.2 by $1,200
+    return Amount(point, comma, marks)
+
+
+@lru_cache(256)
+def _marks(before: str, after: str) -> str | None:
+    """The one currency mark around some digits: `CAD` for `$5 CAD`. None if there are other words."""
+    marks = [currency_mark(side) for side in (before, after) if side]
+    if len(marks) == 2 and all(marks):
+        narrow, wide = sorted(marks, key=lambda mark: len(_MEANINGS[mark]))
+        return narrow if _MEANINGS[narrow][0] in _MEANINGS[wide] else None
+    return "".join(marks) if all(marks) else None
+
+
+def _positive(number: float) -> float:
+    if number <= 0:
+        raise ValueError("is not positive. Write an amount above zero.")
+    if number >= MAX_AMOUNT:
+        raise ValueError(f"is too large. Write an amount below {MAX_AMOUNT:,.0f}.")
+    return float(number)
+
+
+def decimal_mark(amounts: Iterable[Amount], *, comma_separated: bool = False) -> str | None:
+    """The decimal mark that a file's amounts agree on, if they show one."""
+    shown, has_commas = set(), False
+    for amount in amounts:
+        if amount.point is None or amount.comma is None:
+            shown.add("," if amount.point is None else ".")
+        elif amount.point > amount.comma:
+            has_commas = True
+    if not shown and has_commas and comma_separated:
+        return "."  # where the comma is the decimal mark, spreadsheets separate with semicolons
+    return shown.pop() if len(shown) == 1 else None
+
+
+def currency_mark(text: str) -> str:
+    """The sign or code that `text` is, in its one spelling, or nothing."""
+    mark = text.strip(" .()[]").upper()
+    return mark if mark in _MEANINGS else ""
+
+
+def currency_of(marks: Collection[str], preferred: str | None = None) -> str:
+    """The one currency that all of `marks` can mean. `preferred` settles a shared sign, such as `$`."""
+    possible = set.intersection(*(set(_MEANINGS[mark]) for mark in marks))
+    for code in (preferred, *(_MEANINGS[mark][0] for mark in sorted(marks))):
+        if code and code in possible:
+            return code
+    listed = " and ".join(sorted(marks))
+    if possible:
+        raise ValueError(f"{listed} could be several currencies. Name one in the study, as in `currency: SEK`.")
+    raise ValueError(f"the currencies differ ({listed}). Give the price and the cost in one currency.")
+
+
+def clean(cell: object) -> str:
+    """A cell as one line of printable text. A JSON list or object is spelled out."""
+    if isinstance(cell, str):
+        if len(cell) > MAX_TEXT:
+            raise ValueError(f"is longer than {MAX_TEXT:,} characters. Shorten it.")
+        if not (cell.isascii() and cell.isprintable()):
+            cell = unicodedata.normalize("NFC", _UNPRINTABLE.sub("", cell))
+        return " ".join(cell.split())
+    if isinstance(cell, dict):
+        return clean([f"{key}: {clean(value)}" for key, value in cell.items()])
+    if isinstance(cell, list):
+        return clean("; ".join(filter(None, map(clean, cell))))
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0") if cell == cell else ""
+    return "" if cell is None else str(cell)
+
+
+def folded(text: str) -> str:
+    """What is left to compare once letter case, width and a final full stop are set aside."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
+def quoted(cell: object) -> str:
+    """A cell for a message: short, and safe in a terminal."""
+    text = repr(cell)
+    return text if len(text) <= 60 else f"{text[:57]}..."
