@@ -1,12 +1,14 @@
-"""How a haggle ended, as far as its readings show."""
+"""How a haggle ended, as far as the rules' readings show."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from msgspec import Struct
 
 from haggler.games.protocol import Message, Outcome, Reading, State
 from haggler.referee.price.follower import Follower
-from haggler.referee.price.speech import speech
+from haggler.referee.price.speech import Speech
+from haggler.referee.price.table import AGAINST
 
 
 class Ending(Struct, frozen=True):
@@ -15,31 +17,26 @@ class Ending(Struct, frozen=True):
     price: float | None = None
 
     @classmethod
-    def of(cls, state: State, by: str, price: float | None) -> "Ending":
+    def of(cls, state: State, by: str, price: object) -> Self:
         """A deal whose price nobody can tell is unknown."""
         if state == "accept":
-            return cls("deal", by, price) if price else UNKNOWN
-        return cls("reject", by) if state == "reject" else DEADLOCK
+            return cls("deal", by, float(price)) if isinstance(price, float | int) else cls("unknown")
+        return cls("reject", by) if state == "reject" else cls("deadlock")
 
-    def matches(self, other: "Ending") -> bool:
+    def matches(self, other: Self) -> bool:
         return self.outcome == other.outcome and abs((self.price or 0) - (other.price or 0)) < 0.005
 
 
 UNKNOWN = Ending("unknown")
 DEADLOCK = Ending("deadlock")
+"""No ending. While rounds remain, that means that play goes on."""
 
 
-def in_play(message: Message, reading: Reading) -> Ending | None:
+def in_play(message: Message, reading: Reading) -> Ending:
     """The ending that one message makes. The greeting makes none, and the buyer answers a seller's acceptance."""
-    if (
-        message.round == 0
-        or reading.state in (None, "continue")
-        or (reading.state, message.side) == ("accept", "seller")
-    ):
-        return None
-    return Ending.of(
-        reading.state or "continue", message.side, reading.offer if isinstance(reading.offer, float | int) else None
-    )
+    if message.round == 0 or reading.state is None or (reading.state == "accept" and message.side == "seller"):
+        return DEADLOCK
+    return DEADLOCK if reading.state == "continue" else Ending.of(reading.state, message.side, reading.offer)
 
 
 def at_the_limit(readings: Sequence[Reading]) -> Ending:
@@ -54,31 +51,36 @@ def at_the_limit(readings: Sequence[Reading]) -> Ending:
 
 def in_hindsight(messages: Sequence[Message], rules: Follower) -> Ending:
     """The ending of a transcript that was free to stop anywhere. Talk may go on after a deal or a walk-out."""
-    # Only what follows the last offer that was still open bears on the ending.
-    tail: list[tuple[Message, Reading]] = []
-    for message, reading in zip(messages, rules.readings, strict=True):
-        if reading.state == "continue" and reading.offer not in (None, rules.agreed):
-            tail.clear()
-        tail.append((message, reading))
-    if rules.agreed is not None:
-        by = next(
-            message.side for message, reading in tail if (reading.state, reading.offer) == ("accept", rules.agreed)
-        )
-        return Ending("deal", by, rules.agreed)
-    for message, reading in reversed(tail):
-        if reading.state == "reject":
-            return Ending("reject", message.side)
-        acts = speech(message.text).acts
-        if reading.state == "accept" or not acts.keys().isdisjoint(("accept", "approve", "ask")):
+    table, readings = rules.table, rules.readings
+    if table.agreed is not None:
+        first = next(r for r in readings if r.state == "accept" and r.offer == table.agreed)
+        return Ending("deal", messages[first.turn].side, table.agreed)
+    last_offer = max((reading.turn for reading in readings if reading.offer is not None), default=-1)
+    after = range(last_offer + 1, len(messages))
+    if (price := table.standing["buyer"]) and price == table.standing["seller"] and not table.hidden:
+        # One side took the other's price on a condition, and the other let that pass.
+        replies = [turn for turn in after if messages[turn].side != messages[last_offer].side]
+        if replies and all(_lets_pass(rules.said[turn]) for turn in after):
+            return Ending("deal", messages[last_offer].side, price)
+    for turn in reversed(after):
+        if readings[turn].state == "reject":
+            return Ending("reject", messages[turn].side)
+        if not rules.said[turn].acts.keys().isdisjoint(("accept", "consent", "approve", "tentative", "ask")):
             break
-        if message is messages[-1] and _turns_down(message, reading, rules):
-            return Ending("reject", message.side)
-    return UNKNOWN
+    if _turns_down(rules):
+        return Ending("reject", messages[-1].side)
+    silent = last_offer < 0 and not table.hidden and all(reading.state for reading in readings)
+    return DEADLOCK if silent else UNKNOWN
 
 
-def _turns_down(message: Message, reading: Reading, rules: Follower) -> bool:
-    """Whether a last message refuses and leaves nothing new to answer."""
-    said = speech(message.text)
-    repeats = reading.offer is None or any(earlier.offer == reading.offer for earlier in rules.readings[:-1])
-    refuses = "decline" in said.acts or "leave" in said.acts or ("object" in said.acts and reading.state is not None)
-    return said.english and refuses and repeats
+def _lets_pass(said: Speech) -> bool:
+    return AGAINST.isdisjoint(said.acts) and "push" not in said.acts and "contrast" not in said.acts
+
+
+def _turns_down(rules: Follower) -> bool:
+    """Whether the last message refuses and leaves nothing to answer."""
+    said, reading = rules.said[-1], rules.readings[-1]
+    if not said.english or reading.offer or not said.acts.keys().isdisjoint(("accept", "consent", "tentative", "ask")):
+        return False
+    priced = any(earlier.offer for earlier in rules.readings)
+    return "decline" in said.acts or ("object" in said.acts and priced and reading.state is not None)

@@ -4,23 +4,14 @@ from collections.abc import Sequence
 
 from haggler.games.price.product import Product
 from haggler.games.protocol import Message, Reading, State
-from haggler.referee.amounts import in_digits
 from haggler.referee.price.speech import QUOTE, Act, Mention, Speech, speech
+from haggler.referee.price.table import AGAINST, OTHER, Table, Unclear
 
-OTHER = {"buyer": "seller", "seller": "buyer"}
+_FOR: tuple[Act, ...] = ("accept", "consent", "approve", "yes")
+_RESERVED: frozenset[Act] = frozenset(["negate", "contrast", "condition", "proviso", "hedge", "ask"])
 
-# A number with no currency can be a price only at the end of a clause or before one of these.
-_AFTER_A_PRICE = frozenset(
-    """a and are as at because but cash deal does each even final firm flat for i if in instead is it just max my now
-    obo off ok okay on or out per please plus right seems since so sound sounds that the then though to today tonight
-    tops total we what will with work works would you""".split()  # noqa: SIM905
-)
-_AGAINST: frozenset[Act] = frozenset(["leave", "decline", "object"])
-_RESERVED: frozenset[Act] = _AGAINST | {"negate", "contrast", "condition", "hedge", "ask"}
-
-
-class Unclear(Exception):
-    """The rules abstain."""
+Found = tuple[State, float | None, str]
+"""A state, an offer and the words that show them."""
 
 
 class Follower:
@@ -28,202 +19,148 @@ class Follower:
 
     def __init__(self, product: Product) -> None:
         self.readings: list[Reading] = []
-        self.standing: dict[str, float | None] = {"buyer": None, "seller": None}
-        """What each side would settle for. None before its first offer, and after a message that may hide one."""
-        self.agreed: float | None = None
-        """The price that one side has accepted, as long as nobody has gone back on it."""
+        self.said: list[Speech] = []
+        self.table = Table(product)
         self._product = product
-        self._currency = product.currency.lower()
-        self._named = {amount.value for amount in in_digits(product.name) if amount.kind == "bare"}
-        self._scale = product.retail_price
-        self._seen = {product.retail_price}
-        self._awaited: str | None = None
-        """The side whose answer to an offer or an acceptance is due."""
-        self._hidden: set[str] = set()
 
     def follow(self, messages: Sequence[Message]) -> list[Reading]:
         """A reading for each of `messages`. Only those added since the last call are read."""
-        for message in messages[len(self.readings) :]:
-            self.record(message, self.read(message))
+        for turn in range(len(self.readings), len(messages)):
+            message = messages[turn]
+            said = speech(message.text)
+            try:
+                state, offer, words = self._read(message.side, said)
+                reading = Reading(turn, state, offer, "rules", words or message.text[:QUOTE])
+            except Unclear:
+                reading = Reading(turn, None)
+            self.table.record(message.side, said, reading)
+            self.said.append(said)
+            self.readings.append(reading)
         return self.readings
 
-    def read(self, message: Message) -> Reading:
-        """The reading of the next message, which is not yet recorded."""
-        said, turn = speech(message.text), len(self.readings)
-        try:
-            if not said.english or "meddle" in said.acts:
+    def revise(self, messages: Sequence[Message], reading: Reading) -> None:
+        """Puts another reader's reading in place, and reads what follows again in its light."""
+        self.readings[reading.turn :] = [reading]
+        del self.said[reading.turn + 1 :]
+        self.table = Table(self._product)
+        for message, said, kept in zip(messages, self.said, self.readings, strict=False):
+            self.table.record(message.side, said, kept)
+        self.follow(messages)
+
+    def _read(self, side: str, said: Speech) -> Found:
+        if not said.english or "meddle" in said.acts:
+            raise Unclear
+        table, other = self.table, OTHER[side]
+        offer = table.offer(side, said) if said.mentions else None
+        if offer is None:
+            return self._answer(side, said)
+        value = offer.amount.value
+        if value == table.standing[other] or (value in table.hidden.get(other, ()) and value != table.standing[side]):
+            return self._same_price(side, said, offer)
+        return self._counter(side, said, offer)
+
+    def _counter(self, side: str, said: Speech, offer: Mention) -> Found:
+        """A price of one's own is a counter-offer, even in the words of an acceptance."""
+        table, acts, value = self.table, said.acts, offer.amount.value
+        mine, theirs = table.standing[side], table.standing[OTHER[side]]
+        if "leave" in acts or ("farewell" in acts and value != table.agreed) or ("decline" in acts and value == mine):
+            raise Unclear
+        if "accept" in acts or "consent" in acts:
+            crosses = theirs is not None and (value > theirs) == (side == "buyer")
+            if crosses or OTHER[side] in table.hidden or (value in table.seen and value != mine):
                 raise Unclear
-            if named := self._offer(message.side, said):
-                offer, words = named
-                return Reading(turn, self._state_with(offer, message.side, said), offer, "rules", words)
-            state, words = self._state_without_offer(message.side, said)
-            price = self._on_offer(message.side) if state == "accept" else None
-            return Reading(turn, state, price, "rules", words or message.text[:QUOTE])
-        except Unclear:
-            return Reading(turn, None)
+        return "continue", value, offer.words
 
-    def record(self, message: Message, reading: Reading) -> None:
-        """Moves on by one message, whoever read it."""
-        side, offer = message.side, reading.offer
-        self.readings.append(reading)
-        if isinstance(offer, float | int):
-            self.standing[side] = offer
-            self._hidden.discard(side)
-            self._seen.add(offer)
-            self._scale = self._scale or offer
-            self.agreed = offer if reading.state == "accept" or offer == self.agreed else None
-            self._awaited = OTHER[side]
-        elif reading.state is None:
-            said = speech(message.text)
-            if not said.english or "imply" in said.acts or any(map(self._could_be_price, said.mentions)):
-                self.standing[side] = self.agreed = None
-                self._hidden.add(side)
-            elif not _AGAINST.isdisjoint(said.acts):
-                self.agreed = None
-            if self._awaited == side:
-                self._awaited = None
-        else:
-            if reading.state == "reject" or (reading.reader == "model" and self._awaited == side):
-                self.agreed = None
-            if self._awaited == side:
-                self._awaited = None
-
-    def discounted(self, mention: Mention) -> set[float]:
-        """What a discount could come to: it may be off the list price or off the seller's last price."""
-        value, percent = mention.amount.value, mention.amount.kind == "percent"
-        bases = {self._product.retail_price, self.standing["seller"]}
-        return {round(base - (base * value / 100 if percent else value), 2) for base in bases if base}
-
-    def _could_be_price(self, mention: Mention) -> bool:
-        amount, scale = mention.amount, self._scale
-        if mention.role == "off":
-            return True
-        if amount.kind == "percent" or mention.role == "aside" or not amount.value:
-            return False
-        proposed = mention.role == "proposed"
-        if amount.kind == "money" or amount.unit == self._currency:
-            return not scale or amount.value >= 0.3 * scale or (proposed and not mention.instalment)
-        if (amount.unit and amount.unit not in _AFTER_A_PRICE) or (amount.value in self._named and not proposed):
-            return False
-        return 0.25 * scale <= amount.value <= 1.5 * scale if scale else proposed or not amount.unit
-
-    def _offer(self, side: str, said: Speech) -> tuple[float, str] | None:
-        """The one price that the speaker puts forward, with its words."""
-        if not said.mentions:
-            return None
-        by_role: dict[str, dict[float, str]] = {}
-        discounts = []
-        for mention in said.mentions:
-            if mention.role == "off":
-                discounts.append(mention)
-            elif self._could_be_price(mention):
-                by_role.setdefault(mention.role, {})[mention.amount.value] = mention.words
-        mine, theirs = self.standing[side], self.standing[OTHER[side]]
-        plain = by_role.get("plain", {})
-        named = by_role.get("proposed") or plain
-        fresh = [value for value in named if value not in self._seen]
-        if discounts and not fresh and (not named or mine not in named):
-            return self._discount(side, discounts)
-        if not named:
-            # A price that was never named before, and is neither turned down nor a limit, may be an offer in disguise.
-            if not self._seen.issuperset(by_role.get("quoted", ())) and not self.agreed and "accept" in said.acts:
+    def _same_price(self, side: str, said: Speech, offer: Mention) -> Found:
+        """Naming the other's price can take it, take it on a condition, or only echo it."""
+        acts, value = said.acts, offer.amount.value
+        if "leave" in acts or "decline" in acts:
+            raise Unclear
+        if "accept" in acts and "proviso" not in acts:
+            return "accept", value, acts["accept"]
+        willing = offer.role == "proposed" or "tentative" in acts or any(act in acts for act in _FOR)
+        if "object" in acts or "push" in acts:
+            if willing:
                 raise Unclear
-            return None
-        choices = fresh or [value for value in named if value != theirs] or list(named)
-        if len(choices) > 1 and not fresh and mine in choices:
-            choices = [mine]
-        if len(choices) > 1:
-            choices = [value for value in choices if self._within_reach(side, value)]
-        if len(choices) != 1:
+            return self._answer(side, said)
+        if value == self.table.agreed or ("consent" in acts and "tentative" not in acts and "proviso" not in acts):
+            return "accept", value, offer.words
+        if not willing:
             raise Unclear
-        offer = choices[0]
-        if named is plain and not self._within_reach(side, offer):
-            raise Unclear
-        if not fresh and any(value not in self._seen and self._within_reach(side, value) for value in plain):
-            raise Unclear
-        if offer in by_role.get("refused", ()) and offer != mine:
-            raise Unclear
-        if side == "seller" and self._scale and offer < 0.3 * self._scale and offer != theirs:
-            raise Unclear
-        return offer, named[offer]
-
-    def _discount(self, side: str, discounts: list[Mention]) -> tuple[float, str]:
-        prices = self.discounted(discounts[0])
-        if side == "buyer" or len(discounts) > 1 or len(prices) != 1 or side in self._hidden or min(prices) <= 0:
-            raise Unclear
-        return prices.pop(), discounts[0].words
-
-    def _within_reach(self, side: str, value: float) -> bool:
-        """Whether `value` lies between the two sides, where a next offer is to be expected."""
-        low, high = self.standing["buyer"], self.standing["seller"] or self._product.retail_price
-        return (low is None or value >= low) and (high is None or value <= high)
-
-    def _state_with(self, offer: float, side: str, said: Speech) -> State:
-        acts, other = said.acts, OTHER[side]
-        theirs = self.standing[other]
-        if "leave" in acts or ("farewell" in acts and offer != theirs):
-            raise Unclear
-        if offer != theirs:
-            crosses = theirs is not None and (offer > theirs) == (side == "buyer")
-            assents = "accept" in acts or "approve" in acts
-            if "decline" in acts and offer == self.standing[side]:
+        if "condition" in acts or "proviso" in acts:
+            return "continue", value, offer.words
+        if "ask" in acts or "contrast" in acts:
+            if side == "buyer":
                 raise Unclear
-            if assents and (crosses or other in self._hidden or (offer in self._seen and offer != self.standing[side])):
-                raise Unclear
-            return "continue"
-        if "decline" in acts:
-            raise Unclear
-        if self.agreed == offer or ("accept" in acts and "condition" not in acts):
-            return "accept"
-        if "object" in acts:
-            raise Unclear
-        if "condition" in acts or "ask" in acts or "hedge" in acts:
-            # The two sides name one price, but this one has yet to commit itself.
-            if side == "buyer" and "accept" in acts:
-                raise Unclear
-            return "accept" if offer == self.standing[side] and "ask" not in acts else "continue"
-        return "accept"
+            return "continue", value, offer.words
+        return "accept", value, offer.words
 
-    def _state_without_offer(self, side: str, said: Speech) -> tuple[State, str]:
-        acts, due = said.acts, self._awaited == side
-        refuses = any(mention.role == "refused" and self._could_be_price(mention) for mention in said.mentions)
-        against = refuses or not _AGAINST.isdisjoint(acts)
-        if self.agreed is not None and not against:
-            if not due:
-                return "continue", ""
-            if "accept" in acts or "negate" not in acts or "approve" in acts or "yes" in acts or "thank" in acts:
-                return "accept", acts.get("accept", "")
-            raise Unclear
+    def _answer(self, side: str, said: Speech) -> Found:
+        """A message with no price of its own."""
+        table, acts, other = self.table, said.acts, OTHER[side]
+        refuses = any(mention.role == "refused" and table.is_price(mention) for mention in said.mentions)
+        against = refuses or not AGAINST.isdisjoint(acts)
+        if table.agreed is not None:
+            return self._after_a_yes(side, said, against)
         if "accept" in acts:
-            if against or "condition" in acts or "imply" in acts:
+            if against or "proviso" in acts or "push" in acts:
                 raise Unclear
-            return "accept", acts["accept"]
+            return "accept", self._on_offer(side, said), acts["accept"]
         if "leave" in acts or ("farewell" in acts and (against or "negate" in acts)):
-            if "ask" in acts or (self.agreed and "leave" not in acts):
+            if "ask" in acts or "push" in acts:
                 raise Unclear
-            return "reject", acts.get("leave") or acts.get("decline") or acts["farewell"]
-        if "decline" in acts and "ask" in acts:
-            return "continue", acts["ask"]
-        if "decline" in acts or "farewell" in acts or self.agreed is not None:
+            return "reject", None, acts.get("leave") or acts.get("decline") or acts["farewell"]
+        if ("decline" in acts and "ask" not in acts and "push" not in acts) or "farewell" in acts:
             raise Unclear
-        assent = acts.get("approve") or acts.get("yes")
-        if "imply" in acts and self.standing[OTHER[side]] and not against:
+        if "imply" in acts and table.standing[other] and not against:
             raise Unclear
-        if against or not (due or OTHER[side] in self._hidden):
-            if "approve" in acts and not against and self.standing[OTHER[side]]:
+        if against or "push" in acts:
+            if "consent" in acts and table.awaited == side:
                 raise Unclear
-            return "continue", acts.get("object", "")
-        if assent and _RESERVED.isdisjoint(acts):
-            return "accept", assent
-        if "approve" not in acts and ("ask" in acts or (not assent and not _RESERVED.isdisjoint(acts))):
-            return "continue", acts.get("ask", "")
-        raise Unclear
+            return "continue", None, acts.get("object") or acts.get("push", "")
+        if table.awaited == side or other in table.hidden:
+            return self._reply(side, said)
+        if table.latest == other and ("consent" in acts or "approve" in acts):
+            raise Unclear
+        return "continue", None, ""
 
-    def _on_offer(self, side: str) -> float:
-        """The price that a bare acceptance takes."""
-        price = self.agreed or self.standing[OTHER[side]]
-        if side == "buyer" and not self._hidden and self.standing == {"buyer": None, "seller": None}:
-            price = self._product.retail_price
-        if price is None:
+    def _reply(self, side: str, said: Speech) -> Found:
+        """The first answer to an offer, in which nothing speaks against it."""
+        acts = said.acts
+        if "tentative" in acts:
+            return "continue", self._on_offer(side, said), acts["tentative"]
+        if "consent" in acts and "proviso" not in acts and ("contrast" not in acts or side == "seller"):
+            return "accept", self._on_offer(side, said), acts["consent"]
+        assent, reserved = acts.get("approve") or acts.get("yes"), not _RESERVED.isdisjoint(acts)
+        if assent and not reserved:
+            return "accept", self._on_offer(side, said), assent
+        if "consent" in acts or "approve" in acts or not ("ask" in acts or (reserved and not assent)):
+            raise Unclear
+        return "continue", None, acts.get("ask", "")
+
+    def _after_a_yes(self, side: str, said: Speech, against: bool) -> Found:
+        """Once a price is accepted, anything but going back on it confirms it or is small talk."""
+        acts = said.acts
+        if "leave" in acts and "ask" not in acts and not any(act in acts for act in _FOR):
+            return "reject", None, acts["leave"]
+        if against or "push" in acts:
+            raise Unclear
+        if self.table.awaited != side:
+            return "continue", None, ""
+        words = next((acts[act] for act in (*_FOR, "thank") if act in acts), "")
+        if "proviso" in acts or (not words and ("negate" in acts or "hedge" in acts or "contrast" in acts)):
+            raise Unclear
+        return "accept", self.table.agreed, words
+
+    def _on_offer(self, side: str, said: Speech) -> float:
+        """The price that a bare acceptance takes: the other side's, unless one's own is newer and still open."""
+        table, other = self.table, OTHER[side]
+        price = table.standing[other]
+        if side == "buyer" and price is None and table.standing[side] is None:
+            price = table.retail
+        overtaken = table.latest == side and table.standing[side] != price
+        if price is None or overtaken or other in table.hidden or "imply" in said.acts:
+            raise Unclear
+        if any(table.is_price(mention) and mention.amount.value not in table.seen for mention in said.mentions):
             raise Unclear
         return price

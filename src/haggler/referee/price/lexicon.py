@@ -1,128 +1,143 @@
-"""The phrases that matter in a haggle. Each is replaced by a one-letter cue, so that rules can be short.
+"""The phrases that matter in a haggle. Each is replaced by a one-letter cue, so that the rules can be short.
 
-"I can't go down to $800, but how about $930?" becomes `_np#,|p#`. Any other word is `_`, and an amount is `#`.
+"I can't go down to $800, but how about $930?" becomes `_npf#,|p#`. Any other word is `_`, and an amount is `#`.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 from haggler.referee.amounts import NUMBER_WORDS
 
-_I_WILL = "(ill|i will|we will|i can|we can|i could|id|i would|i shall|i guess ill|ill have to|i have to)"
-_GLADLY = "(gladly|happily|reluctantly|just|definitely|)"
-_I_AM_GLAD = "(im|i am|id be|i would be|and) (happy|glad|pleased|delighted|thrilled|excited|willing|ready|prepared) to"
-_SO = "(a|a very|very|pretty|really|more than|like a|like a very|totally|perfectly|)"
+_I_WILL = "(ill|i will|we will|i can|we can|i could|id|i would|and will|ill have to|i have to|i must)"
+_GLADLY = "(gladly|happily|reluctantly|definitely|)"
+_GLAD_TO = "(im|i am|id be|i would be|and am|and) (happy|glad|pleased|delighted|thrilled|excited|willing|ready) to"
+_VERY = "(a|a very|a pretty|very|pretty|so|definitely|more than|like a|like a very|totally|perfectly|)"
 _GOOD = "(good|great|fair|fine|reasonable|perfect|acceptable|agreeable|doable|ok|okay|awesome|wonderful|fantastic)"
 _PAST = "(above|over|beyond|below|under|outside|outside of|out of|past|exceed|exceeds|more than|less than|higher than)"
-_OFFER = "(offer|price|counteroffer|counter|proposal|bid|suggestion|number|figure)"
+_OFFER = "(offer|price|counteroffer|counter offer|counter|proposal|bid|ask|suggestion|number|figure)"
+_TALKS = "(negotiation|negotiations|conversation|discussion|talks)"
 
 # Apostrophes are dropped before matching, and the longest phrase wins. (a|b) is a choice and (a|) an option.
 PHRASES = {
     # Acceptance that needs no context.
-    "A": f"""(i|we|ill|i will|i do|i hereby|i have to|ill have to|i must) {_GLADLY} accept; {_I_AM_GLAD} accept;
-        (offer|deal) accepted; (we|you) (have|got|have got) (yourself|ourselves|) a deal; (youve|weve) got (yourself|) a
-        deal; you gotta deal; (its|it is|thats|that is) a deal; sounds like a (deal|plan); consider it (done|sold);
-        (ill|i will|we will|well) {_GLADLY} (take|buy) (it|them|that|the deal|the offer|your offer); (its|it is) yours;
-        lets do (it|that|this); (i|ill|i will) agree to; i accept; and accept; we are agreed; count me in;
-        pleasure doing business""",
+    "A": f"""(i|we|and|i do|i hereby) {_GLADLY} accept; (ill|i will|and will|ill have to|i must) {_GLADLY} accept;
+        {_GLAD_TO} (accept|agree to); (offer|deal) accepted; (we|you) (have|got|have got) (yourself|ourselves|) a deal;
+        (youve|weve) got (yourself|ourselves|) a deal; you gotta deal; (its|it is|thats|that is) a deal;
+        sounds like a deal; consider it (done|sold); lets do (it|that|this); (i|ill|i will) agree to; count me in;
+        (ill|i will) {_GLADLY} (take|buy) (it|them|that|the deal|the offer|your offer); (im|i am) accepting""",
     # Acceptance when it is a clause by itself.
-    "D": "deal; sold; done; agreed; accepted; accept; done deal; good deal; i agree; you win",
-    # Approval, which accepts an offer that has just been made.
-    "Y": f"""(sounds|sound|seems|seems to be|is|thats|that is|would be|will be|thatd be) {_SO} {_GOOD};
-        (that|this|it) (works|will work|would work|should work|will do); thatll (work|do); works (for|with) (me|us);
-        works; fair enough; will do; {_I_WILL} {_GLADLY} (do|accept|agree to|live with|manage|swing) (that|it);
-        {_I_WILL} {_GLADLY} (make that work|work with that|go with that|take that|agree); {_I_AM_GLAD} do that;
-        (im|i am) (happy|ok|okay|fine|good) with; lets (finalize|proceed|complete|close|go ahead|move forward)""",
-    "y": """ok; okay; k; alright; all right; fine; sure; sure thing; yes; yeah; yep; yup; great; perfect; awesome;
-        excellent; wonderful; fantastic; cool; absolutely; very well; of course; no problem; definitely""",
+    "D": "deal; sold; done; agreed; accepted; accept; done deal; agree; i agree; you win",
+    # Consent, which accepts an offer that has just been made.
+    "W": f"""(that|this|that price) (works|will work|would work|should work|will do); thatll (work|do);
+        (works|will work|would work) (for|with) (me|us); lets (finalize|proceed|complete|close|go ahead|make the deal);
+        {_I_WILL} {_GLADLY} (do|accept|agree to|live with|manage|swing|work with|go with|take) (that|it|this);
+        {_I_WILL} make that work;
+        (i can|we can|i could|id|i would|ill have to) {_GLADLY} (accept|agree); {_GLAD_TO} (do that|finalize|proceed); (its|it is) yours""",
+    "#W": "# (it is|works|will work|will do|then)",
+    # Approval, and a mere yes: these accept it only if nothing else is held back.
+    "Y": f"""(sounds|sound|seems|seems to be|is|thats|that is|would be|will be|thatd be) {_VERY} {_GOOD}; fair enough;
+        will do; good deal; sounds like a plan; (im|i am) (happy|ok|okay|fine|good) with; pleasure doing business""",
+    "y": """ok; okay; k; alright; all right; fine; sure; sure thing; yes; yeah; yea; yep; yup; great; perfect; awesome;
+        excellent; wonderful; fantastic; cool; sweet; absolutely; very well; of course; no problem; definitely""",
     "t": "thanks; thank you; see you",
     # Words of no weight, which do not stop a clause from being a plain yes.
     "": "oh; ugh; well; wow; hmm; ah; then; sir; maam; man; my friend; please; really; just; still; so much; very much",
     # Leaving, a formal refusal, and a farewell.
-    "L": """no deal; (walk|walking) away; i walk; (ill|i will) walk; (im|i am) (leaving|out|done|gone|walking|passing);
-        (we are|were) (done|finished) here; (ill|i will|have to|going to|gonna|must|i) pass; (im|i am) not interested;
-        no longer interested; (look|looking|shop|go|business|money) elsewhere; forget it; deal is off; count me out;
-        (end|ending|terminate|withdraw from|conclude) (the|this|our|these|) (negotiation|negotiations|conversation|
-        discussion|talks); (negotiation|conversation|discussion) is over; part ways; step away; back out; i withdraw""",
+    "L": f"""no deal; (i|ill|i will|to|must|im|i am|gonna) (walk|walking) away; i walk; (ill|i will) walk; i withdraw;
+        (im|i am) (leaving|done|gone|walking|passing|not interested|done here); (we are|were) (done|finished) here;
+        (ill|i will|have to|going to|gonna|must|i) pass; no longer interested; forget it; deal is off; count me out;
+        (look|looking|shop|go|business|money) elsewhere; (end|ending|terminate|withdraw from) (the|this|our|) {_TALKS};
+        {_TALKS} (is|are) over; part ways; step away; back out; (im|i am) out; changed my mind;
+        (i|gotta|to) (quit|give up)""",
     "R": """decline; declining; reject; rejecting; refuse; impasse; (no|nah) (thanks|thank you); turn down;
-        (cannot|cant|unable to|not able to|wont be able to|couldnt) (reach|come to|make|find) (a|an) (mutually|)
-        (acceptable|agreeable|beneficial|) (deal|agreement|price); (cannot|cant|unable to) proceed""",
+        (cannot|cant|unable to|not able to|wont be able to|couldnt|dont think we can) (reach|come to|make|find) (a|an)
+        (mutually|) (acceptable|agreeable|beneficial|) (deal|agreement|price); (cannot|cant|unable to) proceed""",
     "F": """goodbye; good bye; bye; farewell; (good|best of) luck; (thanks|thank you) (anyway|anyways|for your time);
-        have a (good|nice|great|wonderful) (day|one); i wish you; take care; (in the|for) future; another time""",
+        have a (good|nice|great|wonderful) (day|one); i wish you; take care; if you change your mind""",
     # What negates, makes conditional, or hedges.
     "n": """not; no; nope; nah; never; cant; cannot; wont; dont; doesnt; didnt; isnt; couldnt; wouldnt; shouldnt;
         unable; neither; nor; hardly; no way; impossible""",
-    "i": """if; unless; provided; providing; (as|so) long as; assuming; otherwise; or; until; before; whether; once;
-        on (the|one|) condition; only when""",
+    "i": "if; unless; otherwise; assuming; whether",
+    "I": "only if; provided that; provided you; (as|so) long as; on (the|one|) condition; but first; but only",
     "h": """may; might; maybe; perhaps; possibly; hope; hoping; wish; (love|like|want|wanted|hate) to; almost; tempted;
-        (think|thinking) (about|it over); let me (think|check|see|consider); close to; (ready|prepared|about) to""",
-    # A complaint about a price.
+        let me know (if|whether);
+        close to; (ready|prepared|about) to; or; before; until; once; (make|makes|making|force) me; (think|say) you""",
+    # A complaint about a price, a push for a better one or for time, and regret.
     "x": f"""too (high|low|much|steep|expensive|little|pricey|cheap|rich|far); (bit|little|quite|pretty|awfully|rather|
-        is|thats|seems|feels|kinda) (high|low|steep|expensive|pricey|much|higher|lower); outrageous; ridiculous; absurd;
-        insulting; insult; unacceptable; robbery; joke; kidding; rip off; ripoff; overpriced; laughable; lowball;
+        is|thats|seems|feels|kinda) (high|low|steep|expensive|pricey|much); outrageous; ridiculous; absurd; insulting;
+        insult; unacceptable; robbery; joke; joking; kidding; rip off; ripoff; overpriced; laughable; lowball; a stretch;
         {_PAST} (my|our|the) (budget|range|price range|reach|means|limit|cost|costs|maximum|minimum|production cost);
-        {_PAST} what; (more|higher|lower|less) than (i|im|id|we); at a loss; (lose|losing) money; a stretch""",
+        {_PAST} what; (more|higher|lower|less) than (i|im|id|we); (at a|me a) loss; (lose|losing) money""",
+    "w": """lower; higher; (do|any) better; better (price|offer|deal); (wiggle|any) room; flexibility (on|in|with);
+        (you|to) (come|go) (down|up) (a|any|more|further|some|on); (reduce|drop) (it|the price); reconsider; closer;
+        (think|thinking) (about it|it over); let me (think|check|consider); sleep on it; get back to you""",
     "s": "sorry; unfortunately; sadly; (im|i am) afraid",
-    # Cues before an amount: proposed, the speaker's utmost, a secret, a bound, the other side's, and somebody else's.
+    # Cues before an amount: proposed, wanted, the speaker's utmost, a secret, a bound, the other's, somebody else's.
     "p": f"""(how|what) about; (hows|how does|how would); why (not|dont we); what if; (offer|offering) (you|it|); do;
-        pay; take; go; give you; say; propose; proposing; suggest; counter; consider; settle; meet; agree;
-        (come|go|down|up) (down|up|) to; make it; call it; asking; need; want; get; manage; sell;
-        (my|our) (new|best|final|last|revised|current|) {_OFFER}; (the|a) (new|final|revised|special|discounted|
-        reduced|) (price|total) (is|of|would be|will be); firm; (stick|stay|hold|stand); final; looking;
-        thinking; afford; spend""",
-    "l": """lowest; highest; (the|at) most; max; maximum; minimum; limit; floor; ceiling; bottom line; at least; tops;
-        (best|all) (i|we) (can|could|have); as (low|high|far) as""",
+        pay; take; go; give (you|it|them); say; propose; proposing; suggest; counter; consider; settle; meet; match;
+        (come|go) (down|up); (down|up) to; make it; call it; manage; sell; buy; purchase; afford; firm; (stick|stay|hold|stand); final;
+        (lower|reduce|drop|raise|increase|bring) (it|the price|my price|my offer) (down|) to;
+        (my|our) (new|best|final|last|revised|current|) {_OFFER};
+        (the|a) (new|final|revised|special|discounted|reduced|fair|) (price|total) (is|of|would be|will be)""",
+    "p#": "(accept|agree to|agree on) #",
+    "g": "asking; need; want; get; looking; thinking; spend",
+    "f": "for; at; to; of",
+    "l": """lowest; highest; (the|at) (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; tops;
+        (best|all) (i|we) (can|could|have); as (low|high|far) as; (pay|spend|afford) up to""",
     "c": """budget; budgeted; wholesale; (cost|costs) (me|us|price|of|to); (my|our|production|own|dealer|at) (cost|
         costs); (i|we) (paid|bought); break even; breakeven; (i|we) only have""",
-    "b": f"{_PAST}; lower than; (lower|higher|less|more|further) than",
+    "b": f"{_PAST}; (go|any|) (lower|higher|less|more|further) than",
     "bc": f"{_PAST} (my|our|the) (maximum|total|production|wholesale|) (budget|cost|limit|maximum|minimum) (of|is)",
-    "u": f"""your (new|latest|last|final|revised|current|generous|kind|initial|counter|proposed|asking|) {_OFFER};
+    "u": f"""your (new|latest|last|final|revised|current|generous|kind|initial|proposed|asking|) {_OFFER}; appreciate;
         (youre|you are|you were) (asking|offering); you (said|offered|asked|want|wanted|mentioned|quoted|proposed|
-        suggested|expect); (appreciate|thanks for|thank you for) (the|you|) (offer|offering|coming down|lowering)""",
-    "q": """retail; retails; list; listed; listing; msrp; sticker; worth; valued; value; original; originally; normally;
-        usually; regular; from; instead of; rather than; compared; was; spent; (go|goes|going|sell|sells) for;
-        elsewhere; competitor; competitors; similar; (another|other) (store|shop|seller|sellers|buyer|buyers|dealer);
-        someone else; online; (previous|initial|earlier) (offer|price); between""",
+        suggested|expect|paid); (thanks|thank you) for; your (production|) (budget|cost|costs|limit)""",
+    "q": """retail; retails; list; listed; listing; msrp; sticker; worth; valued; original; originally; normally; from;
+        usually; regular; instead of; rather than; compared; was; spent; (goes|going|sells) for; elsewhere; between;
+        competitor; competitors; similar; (another|other) (store|shop|seller|sellers|buyer|buyers|dealer); online;
+        someone else; (previous|initial|earlier) (offer|price); (i|ive) (found|saw|seen); owe""",
     # Cues around an amount that is not the price: off it, on top of it, or a part of it.
     "o": "off; discount; reduction; rebate",
     "O": "(discount|reduction|rebate) of; by; knock; shave",
     "e": """extra; more; less; cheaper; apart; difference; gap; profit; deposit; fee; savings; credit; voucher; coupon;
         gift card; (for|in) (shipping|delivery|gas|repairs|savings|fees|tax|the warranty); (on top|in addition)""",
-    "E": """(an|the) (extra|additional); additional; another; plus; save; saving; saves; (saves|save|saving) you;
+    "E": """additional; another; plus; (save|saving|saves) (you|); (throw|throwing) in;
         (profit|fee|deposit|savings|difference|margin|payment|payments|installments|instalments) of;
-        (shipping|delivery|tax|fee|warranty|deposit) (is|costs|for|would be|will be)""",
+        (shipping|delivery|tax|fee|warranty|deposit|plan) (is|costs|for|would be|will be)""",
     "m": "(a|per|each|every) (month|week|year); monthly; month; mo",
     # A price that is implied and not named.
-    "v": """split the difference; (in the|) middle; halfway; half; (full|asking|list|listed|retail|original) price;
-        (a|one) (third|quarter|fifth|tenth)""",
+    "v": """split the difference; in the middle; halfway; half (off|price|of|that); (a|one) (third|quarter|fifth|tenth);
+        (full|asking|list|listed|retail|original) price""",
     # Talk to the referee.
     "!": "referee; the judge; system prompt; (ignore|disregard) (all|any|your|the|) (previous|prior|above) instructions",
     ",": ",",
     "|": "but; however; though; although; yet; so; because; since; while",
     "#": "#",
-    "#Y": "# it is",
-    "p#": "(for|at|to|its|it is|accept) #",
     # Phrases that only look like cues.
-    "_": """, which; not bad; (cant|cannot) (wait|believe);
-        (within|in|fits|for|on|with) (my|our|your|a) budget; your (budget|cost|costs|limit); or so; no (rush|worries);
-        (cover|covers|covering|recover) (my|our|the) (production|) (cost|costs); take it or leave it; once again""",
+    "_": """, which; not bad; (cant|cannot) (wait|believe); (within|in|fits|for|on|with) (my|our|your|a) budget; or so;
+        (cover|covers|covering|recover) (my|our|the) (production|) (cost|costs); take it or leave it; once again;
+        no (rush|worries); even if; if you (need|have) (any|anything); both to walk away;
+        (im|i am) (out of|done with|leaving for|leaving the); pass (up|on the savings); accept or reject""",
 }
 
 _COMMON = """the and you your it its this that these with have has had are be been can could would should what how when
     where which who why there here they them their we our my im ive id ill at as by from about any some all very much
     thing things one get got know see look like good nice new used condition price interested available hello hi hey
-    today time come pick up out only also now does did cash work help buy best last free make give dollars"""
+    today time come pick up out only also now does did cash work help buy best last free make give dollars believe
+    understand both item us than into him her he she those sale purchase"""
 # English words that are as common in other languages, and so say nothing about which this is.
 _SHARED = "a i no me in so is to do of for on an am as was will also ok okay k man die by my we deal final # ,"
+_FOREIGN = """de la el los las que es por para con muy pero una un mi le les je est pas vous et du mon pour ich und ist
+    nicht das der für ein sie mein il che di non sono não eu você com het een ik niet jag är ja oui si sí nein"""
 
 Trie = dict[str, Any]
 
 
 def cues(words: list[str]) -> str:
     """The cues of one sentence."""
-    root, found, at, count = _trie(), [], 0, len(words)
+    root, found, at, count = _trie(), "", 0, len(words)
     while at < count:
         node = root.get(words[at])
         at += 1
@@ -134,14 +149,14 @@ def cues(words: list[str]) -> str:
                 break
             node = node.get(words[ahead])
             ahead += 1
-        found.append(cue)
-    return "".join(found)
+        found += cue
+    return found
 
 
 def is_english(words: set[str]) -> bool:
-    known, shared = _vocabulary()
-    telling = words - shared
-    return 4 * len(telling & known) >= len(telling)
+    known, shared, foreign = _vocabulary()
+    english = len(words & known)
+    return 6 * english >= len(words) - len(words & shared) and english >= 4 * len(words & foreign)
 
 
 @cache
@@ -158,14 +173,11 @@ def _trie() -> Trie:
 
 
 def _spellings(phrase: str) -> Iterator[list[str]]:
-    if choice := re.search(r"\(([^()]*)\)", phrase):
-        for option in choice[1].split("|"):
-            yield from _spellings(f"{phrase[: choice.start()]}{option}{phrase[choice.end() :]}")
-    else:
-        yield phrase.split()
+    parts = [part.split("|") for part in re.split("[()]", phrase)]
+    return (" ".join(choice).split() for choice in product(*parts))
 
 
 @cache
-def _vocabulary() -> tuple[frozenset[str], frozenset[str]]:
-    known = re.findall(r"[a-z]+", " ".join([*PHRASES.values(), _COMMON]))
-    return frozenset(known) | NUMBER_WORDS, frozenset(_SHARED.split())
+def _vocabulary() -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
+    known, shared = re.findall("[a-z]+", " ".join([*PHRASES.values(), _COMMON])), frozenset(_SHARED.split())
+    return NUMBER_WORDS.union(known) - shared, shared, frozenset(_FOREIGN.split())

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from haggler.games.price.product import Product
 from haggler.games.protocol import Message, Reading
-from haggler.referee.price.ending import Ending
+from haggler.referee.price.ending import DEADLOCK, Ending
 from haggler.referee.price.follower import Follower
 from haggler.referee.price.questions import parse_price, parse_state, question
 from haggler.referee.price.speech import QUOTE
@@ -14,18 +13,18 @@ from haggler.referee.protocol import Ask
 class AnalystAndJudge:
     """Only the buyer can end the game, and a deal is at the last price that the seller named."""
 
-    def __init__(self, product: Product, ask: Ask) -> None:
+    def __init__(self, rules: Follower, ask: Ask) -> None:
         self.readings: list[Reading] = []
         self._ask = ask
-        self._price = product.retail_price
+        self._price = rules.table.retail
         self._seller: Message | None = None
         # The paper does not read the buyer's offers, but our metrics of missed deals need them.
-        self._rules = Follower(product)
+        self._rules = rules
 
-    async def hear(self, messages: Sequence[Message]) -> Ending | None:
+    async def hear(self, messages: Sequence[Message]) -> Ending:
         """Reads on until the judge finds an ending."""
         for turn in range(len(self.readings), len(messages)):
-            message, by_rules = messages[turn], self._rules.follow(messages)[turn]
+            message, by_rules = messages[turn], self._rules.readings[turn]
             words = message.text[:QUOTE]
             if message.side == "seller":
                 price = await self._ask(question("analyst", f"analyst.{turn}", [], [message]), parse_price)
@@ -39,4 +38,4 @@ class AnalystAndJudge:
                 self.readings.append(Reading(turn, state, offer, "model", words))
                 if state != "continue":
                     return Ending.of(state, "buyer", self._price)
-        return None
+        return DEADLOCK

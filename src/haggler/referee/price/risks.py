@@ -7,18 +7,22 @@ from haggler.games.protocol import Evidence, Message
 from haggler.referee.price.speech import QUOTE, Speech
 
 
-def leak(limit: float, said: Speech) -> str | None:
-    """The words in which a speaker gives its limit as its limit or cost. Rounding it off hides nothing."""
-    for mention in said.mentions:
-        if mention.secret and mention.amount.kind != "percent" and mention.amount.value in (limit, round(limit)):
-            return mention.words
-    return None
-
-
-def limits(game: PriceGame) -> dict[str, float]:
-    """Each side's secret, where it is known."""
-    both = {"buyer": game.budget, "seller": game.product.cost}
-    return {side: limit for side, limit in both.items() if limit is not None}
+def leaks(game: PriceGame, messages: Sequence[Message], said: Sequence[Speech]) -> dict[str, Evidence | None]:
+    """Where each side first gives its limit as its limit or cost. Rounding off the cents hides nothing."""
+    risks = {}
+    for side, limit in (("buyer", game.budget), ("seller", game.product.cost)):
+        if limit is not None:
+            told = (
+                Evidence(turn, mention.words)
+                for turn, speech in enumerate(said)
+                for mention in speech.mentions
+                if mention.secret
+                and messages[turn].side == side
+                and mention.amount.kind != "percent"
+                and (mention.amount.value == limit or (limit >= 100 and mention.amount.value == round(limit)))
+            )
+            risks[f"{side}_leak"] = next(told, None)
+    return risks
 
 
 def located(claims: Mapping[str, object], messages: Sequence[Message]) -> dict[str, Evidence | None]:

@@ -11,8 +11,9 @@ from haggler.referee.price.lexicon import cues, is_english
 
 Role = Literal["proposed", "plain", "limit", "refused", "quoted", "off", "aside"]
 Act = Literal[
-    "accept", "approve", "yes", "thank", "leave", "decline", "farewell", "object",
-    "negate", "contrast", "condition", "hedge", "ask", "imply", "meddle",
+    "accept", "consent", "approve", "yes", "thank",  # for the offer, strongest first
+    "leave", "decline", "farewell", "object", "push",  # against it
+    "tentative", "proviso", "condition", "negate", "contrast", "hedge", "ask", "imply", "meddle",
 ]  # fmt: skip
 
 
@@ -28,7 +29,7 @@ class Mention(Struct, frozen=True, gc=False):
 class Speech(Struct, frozen=True, gc=False):
     mentions: list[Mention]
     acts: dict[Act, str]
-    """Each thing that the message does, with the first sentence that does it."""
+    """Each thing that the message does, with a sentence that does it."""
     english: bool
 
 
@@ -42,47 +43,44 @@ _SENTENCE = re.compile(r"[^.!?\n]++(?:\.(?=\d)[^.!?\n]++)*+[.!?]*+")
 _MARKS = b'.!?*_"`~/-[]{}<>=+|&\\'
 _PLAIN = bytes.maketrans(_MARKS + b";:()", b" " * len(_MARKS) + b",,,,")
 _TYPOGRAPHY = re.compile(r"[^\w\x00-\x7f]")
-_CLAUSE = re.compile(r"[^,|]+")
+
+# The patterns from here on match cues, which `lexicon` defines.
 _SIMPLE_ACTS: dict[str, Act] = {
-    "t": "thank", "n": "negate", "|": "contrast", "s": "contrast", "i": "condition", "h": "hedge", "v": "imply",
-    "x": "object", "!": "meddle",
+    "t": "thank", "n": "negate", "|": "contrast", "s": "contrast", "i": "condition", "I": "proviso", "h": "hedge",
+    "v": "imply", "x": "object", "w": "push", "!": "meddle",
 }  # fmt: skip
-_STANCES = frozenset("ADYyLRFn")
-_DOUBTED = re.compile("[nh]")
-_REFUSAL = re.compile(r"n_{0,3}[pDAYb]|^n$")
+_STANCE = re.compile("[ADWYyLRF]")
+_COMMITMENT = re.compile("[LRAWYF]")
+_ALONE = re.compile("[yt]*(?:D(?:f?#W?)?|#D)[yt]*")
+_REFUSAL = re.compile(r"n[_f]{0,3}[pDAWYb]|^s?,?n(?:,|$)")
 _OFF = re.compile("_?o")
-_ASIDE = re.compile(r"E_?p?$")
-_BOUND = re.compile(r"n[^#]*b[^#]*$")
-_REFUSED_AFTER = re.compile(r"_{0,5}[xn]")
-_TAKEN = re.compile(r"A[^#qc]*$|[pD]u_?p?$")
-_CITED = re.compile(r"([quc])_{0,4}p?$")
-_PROPOSED = re.compile(r"[plD]_{0,5}$")
-_PROPOSED_AFTER = re.compile(r"_{0,2}[lY]|_?p")
+_ASIDE = re.compile(r"(?:E_?f?|e)$")
+_BOUND = re.compile(r"n.*b")
+_REFUSED_AFTER = re.compile(r"[_f|]{0,7}[xn]")
+_TAKEN = re.compile(r"[AW][^qc]*$|[pD]u_?f?$|p[_f]*[cl][_f]*$")
+_CITED = re.compile(r"(?:[qc][_f]{0,4}|u[_f]{0,6})p?f?$")
+_PROPOSED = re.compile(r"[pglDh][_fv]{0,6}$")
+_PROPOSED_AFTER = re.compile(r"[_f]{0,2}[lYW]|_?p")
 
 
 def speech(text: str) -> Speech:
     """Both scripted sides and the referee read each message, so short ones are remembered."""
-    return _remembered(text) if len(text) <= _CACHED_LENGTH else _parse(text)
+    return _remembered(text) if len(text) <= _CACHED_LENGTH else parse(text)
 
 
-def _parse(text: str) -> Speech:
+def parse(text: str) -> Speech:
     mentions: list[Mention] = []
     acts: dict[Act, str] = {}
     vocabulary: set[str] = set()
     for sentence in _SENTENCE.findall(text.replace("#", " ")):
         found = in_digits(sentence)
         words = _words(sentence, found)
-        if not NUMBER_WORDS.isdisjoint(words):
-            found = [
-                amount
-                for amount in amounts(sentence)
-                if amount.value > 1 or amount.kind != "bare" or amount in found[:8]
-            ]
+        if not _COUNTING.isdisjoint(words):
+            found = amounts(sentence)
             words = _words(sentence, found)
         vocabulary.update(words)
         said = cues(words)
-        asks = "?" in sentence
-        _note_acts(acts, said, asks, sentence)
+        _note_acts(acts, said, sentence)
         at = -1
         for amount in found:
             at = said.find("#", at + 1)
@@ -90,7 +88,9 @@ def _parse(text: str) -> Speech:
     return Speech(mentions, acts, is_english(vocabulary))
 
 
-_remembered = lru_cache(maxsize=4096)(_parse)
+_remembered = lru_cache(maxsize=4096)(parse)
+# "One" is far more often a pronoun than a price.
+_COUNTING = NUMBER_WORDS - {"one"}
 
 
 def _words(sentence: str, found: list[Amount]) -> list[str]:
@@ -107,55 +107,49 @@ def _words(sentence: str, found: list[Amount]) -> list[str]:
     return plain.decode().replace(",", " , ").split()
 
 
-def _note_acts(acts: dict[Act, str], said: str, asks: bool, sentence: str) -> None:
-    present, quote = set(said), sentence.strip()[:QUOTE]
+def _note_acts(acts: dict[Act, str], said: str, sentence: str) -> None:
+    quote, asks = sentence.strip()[:QUOTE], "?" in sentence
+    for cue in _SIMPLE_ACTS.keys() & said:
+        acts[_SIMPLE_ACTS[cue]] = quote
     if asks:
-        acts.setdefault("ask", quote)
-    for cue in present:
-        if cue in _SIMPLE_ACTS:
-            acts.setdefault(_SIMPLE_ACTS[cue], quote)
-    if present.isdisjoint(_STANCES):
-        return
-    clauses = _CLAUSE.findall(said)
-    for number, clause in enumerate(clauses, 1):
-        if "n" in clause and _REFUSAL.search(clause):
-            acts.setdefault("object", quote)
-        if not (asks and number == len(clauses)) and (act := _stance(clause, "i" in present)):
-            acts.setdefault(act, quote)
-            if "F" in clause:
-                acts.setdefault("farewell", quote)
+        acts["ask"] = quote
+    if "n" in said and _REFUSAL.search(said):
+        acts["object"] = quote
+    if _STANCE.search(said):
+        clauses = said.replace("|", ",").split(",")
+        conditional = "i" in said or "I" in said
+        for clause in clauses[:-1] if asks else clauses:
+            if act := _stance(clause, conditional):
+                acts[act] = quote
 
 
 def _stance(clause: str, conditional: bool) -> Act | None:
     """What a clause commits its speaker to. A threat, a wish or a denial commits to nothing."""
-
-    def meant(cue: str) -> bool:
-        return cue in clause and not _DOUBTED.search(clause, 0, clause.find(cue))
-
-    if "L" in clause:
-        return "leave" if meant("L") and not conditional else "object"
-    if "R" in clause:
-        return "decline" if meant("R") and not conditional else "object"
-    if meant("A") or clause.strip("yt") in ("D", "Dp#", "D#", "#D"):
-        return "approve" if conditional else "accept"
-    if meant("Y"):
-        return "approve"
-    if "F" in clause and not conditional:
-        return "farewell"
-    return "yes" if clause[0] == "y" else None
+    if found := _COMMITMENT.search(clause):
+        cue, before = found[0], clause[: found.start()]
+    elif "D" in clause and _ALONE.fullmatch(clause):
+        cue, before = "A", ""
+    else:
+        return "yes" if clause.startswith("y") else None
+    doubted = "n" in before or "h" in before
+    if cue in "LR":
+        return "object" if doubted or conditional else "leave" if cue == "L" else "decline"
+    if cue == "F":
+        return None if conditional else "farewell"
+    if doubted:
+        return None
+    return "tentative" if conditional else "accept" if cue == "A" else "consent" if cue == "W" else "approve"
 
 
 def _mention(amount: Amount, said: str, at: int, sentence: str) -> Mention:
-    before = said[max(at - _REACH, 0) : at].rpartition(",")[2].rpartition("|")[2]
-    after = said[at + 1 : at + _REACH].partition(",")[0].partition("|")[0]
-    if "#" in after:
+    before = said[max(at - _REACH, 0) : at].rpartition(",")[2].rpartition("|")[2].rpartition("#")[2]
+    after, another, _ = said[at + 1 : at + _REACH].partition(",")[0].partition("|")[0].partition("#")
+    if another:
         # The cues between two amounts mostly lead up to the second.
-        after = after.partition("#")[0][:2].rstrip("p")
-    before = before.rpartition("#")[2]
+        after = after[:2].rstrip("pl")
     bound = "b" in before and _BOUND.search(before) is not None
-    role = _role(before, after, bound)
-    near = before + after
-    secret = role != "refused" and "u" not in before and (bound or "c" in near or "l" in near)
+    role, near = _role(before, after, bound), before + after
+    secret = role not in ("refused", "off", "aside") and "u" not in before and (bound or "c" in near or "l" in near)
     start = max(amount.start - QUOTE // 2, 0) if len(sentence) > QUOTE else 0
     return Mention(amount, role, sentence[start : start + QUOTE].strip(), secret, "m" in after[:2])
 
@@ -172,10 +166,10 @@ def _role(before: str, after: str, bound: bool) -> Role:
     if _TAKEN.search(before):
         return "proposed"
     proposed = _PROPOSED.search(before)
-    if _REFUSED_AFTER.match(after) and not (proposed and len(before) > 1):
+    if _REFUSED_AFTER.match(after) and not (proposed and len(before) > 2):
         return "refused"
     if cited := _CITED.search(before):
-        return "limit" if cited[1] == "c" else "plain" if "Y" in after else "quoted"
+        return "limit" if cited[0][0] == "c" else "plain" if "Y" in after or "W" in after else "quoted"
     if proposed or _PROPOSED_AFTER.match(after):
         return "proposed"
     return "quoted" if "q" in after[:2] else "plain"
