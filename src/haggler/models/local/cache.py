@@ -26,7 +26,7 @@ def prepare(name: str) -> Path:
             f"local/{name} is neither a file nor a hub repository. Write local/owner/repository, "
             "local/owner/repository:QUANT, local/owner/repository/file.gguf or local/ and a .gguf file's path."
         )
-    folder = _root() / "models" / quote(name.replace("/", "--"), safe="")
+    folder = _root() / "models" / quote(name).replace("/", "--")
     try:
         if not any(folder.glob("*.gguf")):
             _install(folder, parts["repository"], parts["quant"] or parts["file"])

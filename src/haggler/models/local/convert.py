@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from haggler.models.local.engine import cores
 from haggler.models.local.layout import Layout, Tensor, Unconvertible
 
-_TYPES = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
+_TYPES: dict[str, np.dtype[np.generic]] = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
 _PIECE = 1 << 18  # Weights at a time: few enough to stay in the processor's cache.
 _BACKLOG = 64
 _HEADER_LIMIT = 100_000_000  # The format's own.

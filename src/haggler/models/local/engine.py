@@ -14,7 +14,7 @@ from haggler.errors import InputError, RunStopped
 
 def llama_cpp() -> Any:
     # OpenMP reads this as it loads. By default its threads spin so long that one busy neighbour stalls them all.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         import xllamacpp
     except ImportError as error:
@@ -37,13 +37,13 @@ def cores() -> int:
 
 
 class Engine(threading.Thread):
-    """Owns the server. Freeing one waits for the batch under way, so a daemon does it and never delays an exit."""
+    """Owns the server. Freeing one waits for the batch under way, so a daemon does it and cannot block an exit."""
 
     def __init__(self, path: Path, *, threads: int, sequences: int, context: int, total_context: int) -> None:
         super().__init__(name="llama.cpp", daemon=True)
         self.headers = {"Authorization": f"Bearer {secrets.token_urlsafe()}"}
         self.address: Future[str] = Future()
-        self.stopping = threading.Event()
+        self._stopping = threading.Event()
         self._path = path
         self._threads = threads
         self._sequences = sequences
@@ -62,9 +62,16 @@ class Engine(threading.Thread):
             )
             return
         self.address.set_result(server.listening_address)
-        self.stopping.wait()
+        self._stopping.wait()
         while self._busy():
             time.sleep(0.1)
+
+    def stop(self) -> None:
+        """Call once every request has ended or hung up."""
+        self._stopping.set()
+        # A server that is sampling as the process exits crashes it. It notices a hang-up within a second, and if it
+        # takes longer than that it is deep in a batch's arithmetic, which an exit does not disturb.
+        self.join(1.25)
 
     def _busy(self) -> bool:
         from urllib.request import ProxyHandler, Request, build_opener
@@ -92,5 +99,5 @@ class Engine(threading.Thread):
         settings.cache_idle_slots = False
         settings.cache_ram_mib = 0
         # Short batches read prompts as fast as long ones, and let the first speaker answer while others still read.
-        settings.n_batch = settings.n_ubatch = 128
+        settings.n_batch = settings.n_ubatch = max(32 * self._threads, self._sequences)
         return settings

@@ -37,6 +37,8 @@ def fetch(name: str, choice: str | None, folder: Path) -> None:
         raise InputError(
             f"Cannot convert {name}: {error}. Use a GGUF of it: local/owner/repository-GGUF or a .gguf file."
         ) from error
+    except errors.HFValidationError as error:
+        raise InputError(f"{name} is not a hub repository's name. Write local/owner/repository.") from error
     except errors.GatedRepoError as error:
         raise InputError(f"{name} is gated. Accept its terms on the Hugging Face hub and set HF_TOKEN.") from error
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled) as error:

@@ -87,8 +87,7 @@ class LocalModel:
     async def close(self) -> None:
         if self._session is not None:
             await self._session.close()
-            self._engine.stopping.set()
-            await asyncio.to_thread(self._engine.join, 0.5)
+            await asyncio.to_thread(self._engine.stop)
 
     async def _post(self, body: dict[str, Any]) -> Any:
         """Over HTTP, not by a direct call, because hanging up is the only way to cancel a request."""
