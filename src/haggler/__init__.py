@@ -1,1 +1,25 @@
 """Measure language-model agents by having them negotiate."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from haggler.errors import HagglerError, InputError
+
+if TYPE_CHECKING:
+    from haggler.api.playing import forecast, run
+    from haggler.api.runs import Run, compare, load
+
+__all__ = ["HagglerError", "InputError", "Run", "compare", "forecast", "load", "run"]
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {"run": "playing", "forecast": "playing", "Run": "runs", "load": "runs", "compare": "runs"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'haggler' has no attribute '{name}'")
+    return getattr(import_module(f"haggler.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

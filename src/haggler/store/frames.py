@@ -75,7 +75,7 @@ def negotiations(db: sqlite3.Connection, scope: str = "current") -> Iterator[pl.
     cells, items = _lookup(db, "conditions", "condition"), _lookup(db, "items", "_item")
     cursor = db.execute(
         "SELECT g.id, g.repeat, g.condition, g.item, CAST(r.columns AS BLOB)"
-        f" FROM {scope} g JOIN results r ON r.negotiation = g.n {_ORDER}"
+        f" FROM {scope} g JOIN results r ON r.negotiation = g.n WHERE g.outcome NOT NULL {_ORDER}"
     )
     for chunk in _chunks(cursor):
         frame = pl.DataFrame([row[:4] for row in chunk], schema=keys, orient="row")

@@ -1,14 +1,19 @@
 """Single things read back from a store: its description, its design, and one negotiation."""
 
 import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 import msgspec
 
+from haggler.errors import InputError
 from haggler.games.price.product import Product
 from haggler.games.protocol import Message, Transcript, Verdict
 from haggler.games.rules import Rules
 from haggler.store.about import About
 from haggler.store.identity import Cell, Item
+from haggler.store.schema import connect
 
 
 def read_about(db: sqlite3.Connection) -> About:
@@ -47,3 +52,24 @@ def read_transcript(db: sqlite3.Connection, number: int) -> Transcript:
 def read_verdict(db: sqlite3.Connection, number: int) -> Verdict | None:
     row = db.execute("SELECT json FROM verdicts WHERE negotiation = ?", (number,)).fetchone()
     return msgspec.json.decode(row[0], type=Verdict) if row else None
+
+
+def first_error(db: sqlite3.Connection) -> str:
+    query = "SELECT columns FROM current JOIN results ON negotiation = n WHERE outcome = 'error'"
+    return str(msgspec.json.decode(db.execute(query).fetchone()[0])["error"])
+
+
+def count_ended(folder: Path, cells: Sequence[Cell], items: Sequence[Item], repeats: int) -> int:
+    """How many of these negotiations the folder already holds whole. Changes nothing."""
+    try:
+        db = connect(folder)
+    except InputError:  # Either there is no run yet, or the writer will say what is wrong with it.
+        return 0
+    query = """
+        SELECT count(*) FROM negotiations WHERE outcome != 'error' AND repeat < ?
+        AND +condition IN (SELECT n FROM conditions WHERE digest IN (SELECT value FROM json_each(?)))
+        AND +item IN (SELECT n FROM items WHERE digest IN (SELECT value FROM json_each(?)))
+    """
+    digests = (msgspec.json.encode([each.digest for each in group]).decode() for group in (cells, items))
+    with closing(db):
+        return int(db.execute(query, (repeats, *digests)).fetchone()[0])

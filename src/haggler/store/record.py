@@ -30,9 +30,11 @@ class Record:
         record = cls(writer, number or writer.new_number(), (id, *key))
         if number:
             record._recall_all()
-        else:
-            record._set_outcome(None)
         return record
+
+    def begin(self) -> None:
+        """Marks it as under way, which also clears an earlier error."""
+        self._set_outcome(None)
 
     def _recall_all(self) -> None:
         db, number = self._writer.db, (self._number,)

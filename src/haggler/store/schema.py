@@ -62,7 +62,8 @@ def connect(folder: Path, *, write: bool = False) -> sqlite3.Connection:
     if not write and not path.is_file():
         raise InputError(f"{folder} holds no run ({FILE} is missing). Give a folder made by `haggler run`.")
     try:
-        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode={'rwc' if write else 'ro'}", uri=True, timeout=30)
+        address = f"{path.resolve().as_uri()}?mode={'rwc' if write else 'ro'}"
+        db = sqlite3.connect(address, uri=True, timeout=30, check_same_thread=False)
         version = db.execute("PRAGMA user_version").fetchone()[0]
     except sqlite3.DatabaseError as error:
         raise InputError(f"Cannot open {path} as a run ({error}). Give another folder.") from None

@@ -82,6 +82,11 @@ class Writer:
         """How the current study's negotiations have ended so far. None counts those under way."""
         return Counter(dict(self.db.execute("SELECT outcome, count(*) FROM current GROUP BY 1")))
 
+    def superseded(self) -> int:
+        """How many negotiations belong only to earlier forms of the study."""
+        query = "SELECT (SELECT count(*) FROM negotiations) - (SELECT count(*) FROM current)"
+        return int(self.db.execute(query).fetchone()[0])
+
     def new_number(self) -> int:
         self._last_number += 1
         return self._last_number

@@ -1,0 +1,3 @@
+from haggler.cli import main
+
+main()

@@ -1,0 +1,60 @@
+"""What a study can say about one side."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _folded(value: Any) -> Any:
+    return "none" if value is None else value.strip().lower() if isinstance(value, str) else value
+
+
+Folded = BeforeValidator(_folded)
+"""For a choice among names: any letter case will do, and YAML's null is the name `none`."""
+Memory = Annotated[Literal["none", "last", "all"], Folded]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class AgentSettings(Settings):
+    """The defaults are the price game's. `ISSUE_DEFAULTS` has the issue game's."""
+
+    model: str
+    """`provider/name`, `service/<url>`, `scripted/<strategy>`, `python/<file or module>:<name>` or `human`."""
+    emotion: Annotated[str, Folded] = "neutral"
+    label_only: bool = False
+    """Give the emotion's label without its instruction."""
+    temperature: float | None = Field(0.3, ge=0, le=2)
+    max_tokens: int = Field(1000, ge=1, le=1_000_000)
+    reasoning_effort: str | None = None
+    extra: dict[str, Any] | None = None
+    """Further fields for each request's body."""
+    system_prompt: str | None = None
+    """A template, or its file, in place of the background, goal, constraint and guidelines."""
+    prompts: dict[str, str] = {}
+    """Templates, or their files, in place of single parts."""
+    reminder: bool = False
+    """Follow each message heard with a line on role, tone and length. Small models need it."""
+    notes: bool = False
+    """Write a private note before each message."""
+    beliefs: bool = False
+    """Ask on each turn what the other side would accept, for external faithfulness. It costs a call a turn."""
+    note_words: int | None = Field(64, ge=1)
+    message_words: int | None = Field(None, ge=1)
+    messages_for_note: Memory = "all"
+    messages_for_message: Memory = "all"
+    notes_for_note: Memory = "none"
+    notes_for_message: Memory = "last"
+    show_rounds: bool = False
+    history: Annotated[Literal["chat", "transcript"], Folded] = "chat"
+    sees: Annotated[Literal["none", "payoffs", "description"], Folded] = "none"
+    """What it is shown of the other side in the issue game: nothing, its payoffs, or those and its description."""
+    description: str | dict[str, str] = "representative"
+    """`representative`, `expert`, `awful`, `{name, private, public}` or a LAMEN agent file."""
+    version: str | int | float | None = None
+    """Change it to play again when something that Haggler cannot see has changed, such as a service."""
+
+
+ISSUE_DEFAULTS = {"temperature": 0.2, "notes": True, "message_words": 64, "show_rounds": True}

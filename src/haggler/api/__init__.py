@@ -1,0 +1,1 @@
+"""What `import haggler` offers. The command line is a thin layer over it."""

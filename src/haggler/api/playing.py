@@ -1,0 +1,75 @@
+"""Playing a study."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from dotenv import load_dotenv
+
+from haggler.api.runs import Folder, Run
+from haggler.report.live import Live
+from haggler.runner.forecast import Forecast
+from haggler.runner.session import Limits, execute, foresee
+from haggler.runner.watcher import Watcher
+from haggler.study.plan import Plan, make_plan
+from haggler.study.source import read_study
+
+Study = str | Path | Mapping[str, Any]
+"""A bundled study's name, a YAML file, or the same data as a dict."""
+
+
+def run(
+    study: Study,
+    out: Folder | None = None,
+    *,
+    model: str | Sequence[str] | None = None,
+    referee: str | None = None,
+    set: Mapping[str, Any] | None = None,
+    concurrency: int | None = None,
+    max_cost: float | None = None,
+    progress: bool | Watcher = True,
+) -> Run:
+    """Plays what `out` (by default `runs/<name>`) still lacks of a study, and writes its report.
+
+    `set` takes dotted keys, as in `{"buyer.emotion": ["anger", "fear"]}`. Bad input raises `InputError` before any
+    call. A run that stops early, as at its cost cap, is returned with the reason in `problem`.
+    """
+    plan = _plan(study, model, referee, set)
+    return carry_out(plan, _folder(plan, out), Limits(concurrency, max_cost), progress)
+
+
+def forecast(
+    study: Study,
+    out: Folder | None = None,
+    *,
+    model: str | Sequence[str] | None = None,
+    referee: str | None = None,
+    set: Mapping[str, Any] | None = None,
+) -> Forecast:
+    """Checks a study and says what `run` would take. Makes no call and writes nothing."""
+    plan = _plan(study, model, referee, set)
+    return foresee(plan, _folder(plan, out))
+
+
+def carry_out(plan: Plan, folder: Path, limits: Limits, progress: bool | Watcher) -> Run:
+    load_dotenv(".env")
+    watcher = progress if isinstance(progress, Watcher) else Live() if progress else Watcher()
+    problem = execute(plan, folder, limits, watcher)
+    if problem:
+        watcher.notice(problem)
+    finished = Run(folder, problem)
+    finished.write_report()
+    return finished
+
+
+def _plan(study: Study, model: str | Sequence[str] | None, referee: str | None, set: Mapping[str, Any] | None) -> Plan:
+    overrides: dict[str, Any] = {}
+    if model:
+        overrides["model"] = model if isinstance(model, str) else list(model)
+    if referee:
+        overrides["referee"] = referee
+    return make_plan(read_study(study, {**overrides, **(set or {})}))
+
+
+def _folder(plan: Plan, out: Folder | None) -> Path:
+    return Path(out) if out else Path("runs", plan.about.name)

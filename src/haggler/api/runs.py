@@ -1,0 +1,84 @@
+"""A stored run, from Python."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from haggler import report
+from haggler.store.reader import read_about
+from haggler.store.schema import connect
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from haggler.report.table import Table
+    from haggler.store.results import Results
+
+Folder = str | PathLike[str]
+
+
+class Run:
+    """The study that was last run in a folder. Each table is read when it is first used."""
+
+    def __init__(self, folder: Folder, problem: str | None = None) -> None:
+        self.folder = Path(folder)
+        self.problem = problem
+        """Why the call that returned this run left it incomplete, if it did."""
+        with closing(connect(self.folder)) as db:
+            self.about = read_about(db)
+
+    @cached_property
+    def results(self) -> "Results":
+        from haggler.store.results import load_results
+
+        return load_results(self.folder)
+
+    @property
+    def negotiations(self) -> "pl.DataFrame":
+        return self.results.negotiations
+
+    @cached_property
+    def messages(self) -> "pl.DataFrame":
+        return self._table("messages")
+
+    @cached_property
+    def calls(self) -> "pl.DataFrame":
+        return self._table("calls")
+
+    def summary(self, by: str | Sequence[str] | None = None) -> list["Table"]:
+        return report.summary([self.results], [by] if isinstance(by, str) else by)
+
+    def write_report(self) -> Path:
+        report.write_report([self.results], path := self.folder / "report.html")
+        return path
+
+    def _table(self, name: str) -> "pl.DataFrame":
+        import polars as pl
+
+        from haggler.store.frames import TABLES
+
+        with closing(connect(self.folder)) as db:
+            return pl.concat(TABLES[name](db))
+
+    def __repr__(self) -> str:
+        return f"<Run {self.about.name!r} in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        findings = "".join(f"<li>{escape(finding)}</li>" for finding in report.findings([self.results]))
+        tables = "".join(table._repr_html_() for table in self.summary())
+        return f"<h3>{escape(self.about.name)}</h3><ul>{findings}</ul>{tables}"
+
+
+def load(folder: Folder) -> Run:
+    """Opens a run, finished or not."""
+    return Run(folder)
+
+
+def compare(first: Run | Folder, second: Run | Folder) -> list["Table"]:
+    """Paired differences: the second run less the first."""
+    a, b = (run if isinstance(run, Run) else load(run) for run in (first, second))
+    return report.comparison(a.results, b.results)

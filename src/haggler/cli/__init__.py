@@ -1,0 +1,35 @@
+"""The command line: one thin file a command. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from haggler.cli import compare, export, init, listing, report, run
+from haggler.cli.shared import complain
+from haggler.errors import HagglerError, InputError
+
+app = typer.Typer(
+    help="Measure language-model agents by having them negotiate. Start with: haggler run first-deal",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(report.report)
+app.command()(export.export)
+app.command()(compare.compare)
+app.command("list")(listing.list_bundled)
+app.command()(init.init)
+
+
+def main() -> None:
+    try:
+        app(prog_name="haggler")
+    except HagglerError as error:
+        complain(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        complain(f"Error: {error}")
+        sys.exit(1)

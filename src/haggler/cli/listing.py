@@ -1,0 +1,22 @@
+import textwrap
+
+
+def list_bundled() -> None:
+    """List the bundled studies, games, emotions and strategies."""
+    from haggler.agents.emotions import bundled_emotions
+    from haggler.agents.scripted.strategies import STRATEGIES
+    from haggler.games.price.budget import LEVELS
+    from haggler.study.document import read_yaml
+    from haggler.study.games import bundled_games
+    from haggler.study.source import bundled_studies
+
+    studies = {name: read_yaml(path).data["description"] for name, path in bundled_studies().items()}
+    games = {"price": "A buyer and a seller haggle over one product.", **bundled_games()}
+    for title, entries in (("Studies", studies), ("Games", games)):
+        print(title)
+        for name, description in entries.items():
+            print(textwrap.fill(description, 100, initial_indent=f"  {name:<25}", subsequent_indent=" " * 27))
+        print()
+    print("Emotions: " + ", ".join(bundled_emotions()))
+    print("Budgets:  " + ", ".join(LEVELS) + ", or a multiple of the retail price such as 0.9x")
+    print("Scripted: " + ", ".join(f"scripted/{name}" for name in STRATEGIES))

@@ -1,0 +1,65 @@
+"""Options and output that several commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from haggler.report.text import printable
+
+if TYPE_CHECKING:
+    from haggler.api.runs import Run
+    from haggler.report.table import Table
+
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
+Referee = Annotated[str | None, typer.Option(metavar="MODEL", help="The referee's model, or `rules` for none.")]
+Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
+Concurrency = Annotated[int | None, typer.Option(metavar="N", help="Negotiations under way at once. [default: 256]")]
+MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this in the run's folder.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before a large bill.")]
+Format = Annotated[Literal["table", "json", "csv", "markdown", "latex"], typer.Option(help="How to print tables.")]
+
+
+def complain(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def overrides(pairs: list[str] | None) -> dict[str, Any]:
+    from haggler.study.source import parse_override
+
+    return dict(map(parse_override, pairs or ()))
+
+
+def show(tables: Iterable["Table"], format: str = "table") -> None:
+    if format != "table":
+        from haggler.report import render
+
+        print(render(tables, format).rstrip("\n"))
+        return
+    from rich.console import Console
+
+    console = Console(width=None if sys.stdout.isatty() else 120)
+    for table in tables:
+        console.print(table)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("Interrupted. What was said is stored: run the same command again to carry on.")
+        raise typer.Exit(130) from None
+
+
+def conclude(run: "Run") -> None:
+    """Prints a run's summary and exits with its status."""
+    if not run.negotiations.is_empty():
+        show(run.summary())
+    complain(f"Report: {run.folder / 'report.html'}\nTranscripts: haggler view {run.folder}")
+    if run.problem:
+        complain(f"Incomplete: {run.problem.splitlines()[0]}")
+        raise typer.Exit(1)

@@ -1,0 +1,95 @@
+"""What a run shows on standard error while it plays."""
+
+import sys
+import time
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, ProgressColumn, Task, TimeRemainingColumn
+from rich.prompt import Confirm
+from rich.text import Text
+
+from haggler.games.price.product import money
+from haggler.games.protocol import Kind, Row
+from haggler.report.text import printable
+from haggler.runner.watcher import Tally, Watcher
+from haggler.study.plan import Job, Plan
+
+_SMALL_STUDY = 12
+"""Up to this many negotiations, the dialogue is shown."""
+_LOG_SECONDS = 30
+_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+
+
+class _Counts(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(_counts(task.fields["tally"]))
+
+
+class Live(Watcher):
+    def __init__(self, *, ask: bool = False) -> None:
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+        self._ask = ask
+        self._progress = Progress(
+            BarColumn(bar_width=16),
+            _Counts(),
+            TimeRemainingColumn(),
+            console=self._console,
+            transient=True,
+            refresh_per_second=2,
+            speed_estimate_period=600,
+            disable=not (self._console.is_terminal or self._console.is_jupyter),
+        )
+        self._numbers: dict[str, int] = {}
+
+    def notice(self, text: str) -> None:
+        self._console.print(printable(text), soft_wrap=True)
+
+    def approves(self, question: str) -> bool:
+        if not (self._ask and sys.stdin and sys.stdin.isatty() and self._console.is_terminal):
+            return True
+        return Confirm.ask(question, console=self._console, default=False)
+
+    def started(self, plan: Plan, tally: Tally) -> None:
+        self._plan, self._tally, self._logged = plan, tally, time.monotonic()
+        self._dialogue = plan.about.planned <= _SMALL_STUDY and plan.about.source == "played"
+        self._task = self._progress.add_task("", total=tally.target, completed=tally.outcomes.total(), tally=tally)
+        self._progress.start()
+
+    def said(self, job: Job, side: str, kind: Kind, text: str) -> None:
+        if self._dialogue:
+            speaker = side if kind == "message" else f"{side}'s {kind}"
+            self._line(job, (f"{speaker}: ", "bold"), (" ".join(text.split()), "" if kind == "message" else "dim"))
+
+    def ended(self, job: Job, row: Row) -> None:
+        tally = self._tally
+        if self._dialogue:
+            terms = money(row["price"], job.item.columns["currency"]) if "price" in row else row.get("agreement")
+            ending = row.get("error") or (f"deal at {terms}" if row["outcome"] == "deal" else row["outcome"])
+            self._line(job, (f"Ended: {ending}", "bold reverse"))
+        if not self._progress.disable:
+            self._progress.update(self._task, total=tally.target, completed=tally.outcomes.total())
+        elif time.monotonic() - self._logged > _LOG_SECONDS:
+            self._logged = time.monotonic()
+            self.notice(_counts(tally))
+
+    def stopped(self) -> None:
+        if not self._progress.disable:
+            self._progress.stop()
+
+    def _line(self, job: Job, *parts: tuple[str, str]) -> None:
+        if job.id not in self._numbers:
+            self._numbers[job.id] = len(self._numbers) + 1
+            columns = job.condition.cell.columns
+            facts = [f"{name.replace('_', ' ')} {columns.get(name)}" for name in self._plan.about.axes]
+            self._line(job, (", ".join(filter(None, [job.item.columns.get("product"), *facts])), "underline"))
+        number = self._numbers[job.id]
+        tag = (f"[{number}] ", _COLOURS[(number - 1) % len(_COLOURS)])
+        self._console.print(Text.assemble(tag, *((printable(text), style) for text, style in parts)))
+
+
+def _counts(tally: Tally) -> str:
+    calls, cost = tally.spent()
+    outcomes = tally.outcomes.copy()  # The display has its own thread.
+    parts = [f"{outcomes.total():,}/{tally.target:,} played", f"{outcomes['deal']:,} deals"]
+    parts += [f"{outcomes[name]:,} {name}" for name in ("unknown", "error") if outcomes[name]]
+    return ", ".join([*parts, f"{calls:,} calls", *[f"${cost:,.2f}"] * bool(cost)])

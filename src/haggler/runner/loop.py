@@ -1,0 +1,28 @@
+"""Runs a coroutine from ordinary code, in a notebook too."""
+
+import asyncio
+from collections.abc import Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+
+def wait_for(work: Coroutine[Any, Any, None]) -> None:
+    """Ctrl-C cancels `work`, lets it wind down, and is then raised."""
+    started: Future[asyncio.Task[None]] = Future()
+
+    async def main() -> None:
+        started.set_result(task := asyncio.ensure_future(work))
+        await task
+
+    # On a thread of its own, because a notebook's thread already runs a loop.
+    with ThreadPoolExecutor(1) as thread:
+        finished = thread.submit(asyncio.run, main())
+        try:
+            while wait([finished], timeout=0.2).not_done:  # Windows delivers Ctrl-C only between waits.
+                pass
+        except KeyboardInterrupt:
+            if not finished.done():
+                task = started.result()
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
+    finished.result()

@@ -1,0 +1,114 @@
+"""One sitting of a run: the checks before any money is spent, the playing, and how it ended."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from haggler.errors import InputError, RunStopped
+from haggler.models.pool import Connect, Pool, connect
+from haggler.runner.admission import Admission
+from haggler.runner.forecast import Forecast, forecast
+from haggler.runner.loop import wait_for
+from haggler.runner.scheduler import Scheduler
+from haggler.runner.watcher import Tally, Watcher
+from haggler.runner.waves import check_aim, waves
+from haggler.store.reader import count_ended, first_error
+from haggler.store.writer import Writer, open_writer
+from haggler.study.plan import Plan
+
+CONCURRENCY = 256
+_LARGE_BILL = 10.0
+_MANY_UNPRICED_CALLS = 10_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    concurrency: int | None = None
+    """Negotiations under way at once."""
+    max_cost: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.concurrency is not None and not 1 <= self.concurrency <= 100_000:
+            raise InputError("--concurrency must be from 1 to 100,000.")
+        if self.max_cost is not None and not self.max_cost >= 0:
+            raise InputError("--max-cost must be 0 dollars or more.")
+
+
+def foresee(plan: Plan, folder: Path) -> Forecast:
+    check_aim(plan)
+    cells, items = [c.cell for c in plan.conditions], plan.items
+    return forecast(plan, count_ended(folder, cells, items, plan.about.repeats))
+
+
+def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher, connect: Connect = connect) -> str | None:
+    """Plays what the folder lacks. Returns why the run is incomplete, or None."""
+    expected = foresee(plan, folder)
+
+    def pool(spent: float) -> Pool:
+        providers, prices = plan.study.providers, plan.study.prices
+        return Pool(providers, prices, max_cost=limits.max_cost, spent=spent, notify=watcher.notice, connect=connect)
+
+    for notice in plan.notices:
+        watcher.notice(notice)
+    if expected.done < expected.planned:
+        watcher.notice(str(expected))
+        pool(0.0).check(sorted(plan.models()))
+        if limits.max_cost is None and _is_large(expected) and not watcher.approves("Play them?"):
+            raise InputError("Nothing was played. Use --max-cost, `precision` or `sample` to spend less.")
+    with open_writer(folder) as writer:
+        writer.declare(plan.about, [condition.cell for condition in plan.conditions], plan.items)
+        _tell_of_stored(plan, writer, expected.done, watcher)
+        ended = Counter({name: count for name, count in writer.outcomes().items() if name and name != "error"})
+        tally = Tally(plan.about.planned, ended, lambda: (writer.calls, writer.cost))
+        if expected.done < expected.planned:
+            left = None if limits.max_cost is None else limits.max_cost - writer.cost
+            admission = Admission(left, expected.high.dollars / max(1, expected.high.negotiations))
+            models = pool(writer.cost)
+            concurrency = limits.concurrency or _concurrency(plan)
+            try:
+                watcher.started(plan, tally)
+                wait_for(_play(Scheduler(plan, writer, models.model, watcher, tally, concurrency, admission), models))
+            except RunStopped as stop:
+                return f"{stop}\nRun the same command again to carry on."
+            finally:
+                watcher.stopped()
+        return _errors(writer)
+
+
+async def _play(scheduler: Scheduler, pool: Pool) -> None:
+    async with pool:
+        for wave in waves(scheduler.plan, scheduler.writer, scheduler.tally):
+            await scheduler.play(wave)
+
+
+def _is_large(expected: Forecast) -> bool:
+    return expected.high.dollars > _LARGE_BILL or bool(expected.unpriced and expected.high.calls > _MANY_UNPRICED_CALLS)
+
+
+def _concurrency(plan: Plan) -> int:
+    """The embedded model keeps a prompt cache for only so many conversations, and a person can hold only one."""
+    if any(player.settings.model == "human" for c in plan.conditions for player in c.players.values()):
+        return 1
+    if plan.models() and all(name.startswith("local/") for name in plan.models()):
+        local = plan.study.providers.get("local")
+        return (local and local.slots) or 4
+    return CONCURRENCY
+
+
+def _tell_of_stored(plan: Plan, writer: Writer, done: int, watcher: Watcher) -> None:
+    if superseded := writer.superseded():
+        watcher.notice(
+            f"{superseded:,} stored negotiations are not part of the study as it now stands. They are kept and left "
+            "out of the results; `haggler export --all` has them."
+        )
+    if done:
+        watcher.notice(f"Using {done:,} negotiations already stored in {writer.folder}.")
+        services = {s for c in plan.conditions for s, p in c.players.items() if p.settings.model.startswith("service/")}
+        for side in sorted(services):
+            watcher.notice(f"Haggler cannot see changes to a service. If it has changed, set a new `{side}.version`.")
+
+
+def _errors(writer: Writer) -> str | None:
+    if not (count := writer.outcomes()["error"]):
+        return None
+    return f"{count:,} ended in an error. The first was {first_error(writer.db)}\nRun the same command again to retry them."

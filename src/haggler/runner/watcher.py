@@ -1,0 +1,35 @@
+"""How a run tells its user what is happening."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from haggler.games.protocol import Kind, Row
+from haggler.study.plan import Job, Plan
+
+
+@dataclass
+class Tally:
+    """The study so far, earlier runs included. It is updated in place."""
+
+    target: int
+    outcomes: Counter[str] = field(default_factory=Counter)
+    spent: Callable[[], tuple[int, float]] = lambda: (0, 0.0)
+    """Calls and dollars."""
+
+
+class Watcher:
+    """Shows nothing, and agrees to any bill."""
+
+    def notice(self, text: str) -> None: ...
+
+    def approves(self, question: str) -> bool:
+        return True
+
+    def started(self, plan: Plan, tally: Tally) -> None: ...
+
+    def said(self, job: Job, side: str, kind: Kind, text: str) -> None: ...
+
+    def ended(self, job: Job, row: Row) -> None: ...
+
+    def stopped(self) -> None: ...

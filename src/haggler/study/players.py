@@ -1,0 +1,86 @@
+"""From a side's settings to a player that has been checked before any call."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from haggler.agents import prompts
+from haggler.agents.emotions import Instructions, instruction_for
+from haggler.agents.player import AnyView, ModelPlayer, Player, ScriptedPlayer, templates_for
+from haggler.agents.scripted.strategies import STRATEGIES
+from haggler.agents.scripted.voice import lines_for
+from haggler.agents.settings import AgentSettings
+from haggler.errors import suggest
+from haggler.games.issues.game import Description
+from haggler.study.document import read_text
+from haggler.study.games import load_description
+from haggler.study.source import Given
+
+_TEMPLATE_FILE = re.compile(r"[^\n{}]+\.(jinja2?|j2|txt|md)", re.IGNORECASE)
+
+
+def make_player(
+    settings: AgentSettings,
+    given: Mapping[str, Given],
+    view: AnyView,
+    game: str,
+    emotions: Instructions,
+    other: Description,
+) -> Player:
+    """`view` is one that the side will meet, to try its templates on. `other` describes the other side."""
+    with given.get("emotion", given["model"]).blamed():
+        instruction = instruction_for(settings.emotion, view.side, emotions)
+    kind, _, name = settings.model.partition("/")
+    if kind == "scripted":
+        if name not in STRATEGIES:
+            raise given["model"].error(f"'{name}' is not a scripted strategy. {suggest(name, STRATEGIES)}")
+        with given.get("emotion", given["model"]).blamed():
+            return ScriptedPlayer(settings, name, lines_for(settings.emotion))
+    if not name:
+        raise given["model"].error(f"'{settings.model}' has no provider. Write provider/name, such as openai/{kind}.")
+    persona = {
+        "instruction": "" if settings.label_only else instruction,
+        "description": describe(settings, given).private,
+        "other_description": other.public if settings.sees == "description" else "",
+    }
+    own = _own_templates(settings, given)
+    player = ModelPlayer(
+        settings, templates_for(game, settings, {part: text for part, (text, _) in own.items()}), persona
+    )
+    variables = player.variables(view)
+    for part, (text, place) in own.items():
+        with place.blamed():
+            each_turn = part in ("context", "note", "message", "belief")
+            prompts.check(text, variables | ({"round": 1, "transcript": (), "notes": ()} if each_turn else {}))
+    return player
+
+
+def describe(settings: AgentSettings, given: Mapping[str, Given]) -> Description:
+    place = given.get("description", given["model"])
+    with place.blamed():
+        return load_description(settings.description, place.base)
+
+
+def located(model: Given) -> Given:
+    """A model file's path is relative to the study, so it is spelled out for whoever opens it."""
+    name = str(model.value).strip()
+    if (
+        name.startswith("local/")
+        and name.endswith(".gguf")
+        and (path := model.base / name.removeprefix("local/")).is_file()
+    ):
+        name = f"local/{path.resolve()}"
+    return replace(model, value=name) if isinstance(model.value, str) else model
+
+
+def _own_templates(settings: AgentSettings, given: Mapping[str, Given]) -> dict[str, tuple[str, Given]]:
+    places = {part: given["prompts"].at(part) for part in settings.prompts}
+    for part, place in places.items():
+        if part not in prompts.PARTS:
+            raise place.error(f"there is no such part of a prompt. {suggest(part, prompts.PARTS)}")
+    if settings.system_prompt is not None:
+        places["system"] = given["system_prompt"]
+    return {
+        part: (read_text(place.base / place.value) if _TEMPLATE_FILE.fullmatch(place.value) else place.value, place)
+        for part, place in places.items()
+    }

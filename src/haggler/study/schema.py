@@ -1,0 +1,123 @@
+"""The settings of a study, other than a side's, and how a wrong one is reported."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from haggler.agents.settings import Folded, Settings
+from haggler.errors import InputError, suggest
+from haggler.games.price.budget import budget_level
+from haggler.models.settings import Price, ProviderSettings
+from haggler.referee.protocol import Mode
+from haggler.study.source import Given
+
+M = TypeVar("M", bound=BaseModel)
+Listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+Rounds = Annotated[int, Field(ge=1, le=1000)]
+
+
+class Precision(Settings):
+    width: float = Field(gt=0)
+    """The half-width of a 95% interval, in the metric's own units: 0.02 is 2 points of a rate."""
+    metrics: Annotated[list[str], Listed] = ["deal_rate"]
+    by: Annotated[list[str], Listed] | None = None
+    """The columns whose every combination must be known that well. By default, each axis on its own."""
+    minimum: int | None = Field(None, ge=2)
+    """The fewest products, or repeats of an issue game, to play before stopping."""
+
+
+class StudySettings(Settings):
+    """What holds for a whole study, and so is never an axis."""
+
+    name: str | None = Field(None, pattern=r"^\w[\w .-]{0,99}$")
+    description: str = ""
+    game: Any = "price"
+    repeats: int = Field(1, ge=1, le=1_000_000)
+    pairing: Annotated[Literal["self", "cross"], Folded] = "self"
+    precision: Annotated[Precision, BeforeValidator(lambda v: v if isinstance(v, dict) else {"width": v})] | None = None
+    emotions: dict[Annotated[str, Folded], str | dict[Annotated[str, Folded], str]] = {}
+    providers: dict[str, ProviderSettings] = {}
+    prices: dict[str, Price] = {}
+
+
+class CatalogueSettings(Settings):
+    products: Any = None
+    """A file, or a list of files or of products. By default, the bundled catalogue."""
+    columns: dict[str, str] | None = None
+    cost_ratio: float | None = Field(None, gt=0, le=1)
+    currency: str | None = None
+    only: Annotated[list[str], Listed] | None = None
+    """Names of products or categories."""
+    sample: int | None = Field(None, ge=1)
+    """Play this many products, drawn across the categories."""
+
+
+class PriceSettings(Settings):
+    budget: Annotated[str, BeforeValidator(budget_level)]
+    max_rounds: Rounds = 20
+    seed: int = 0
+
+
+class IssueSettings(Settings):
+    issues: Annotated[list[Any], Listed] | None = None
+    """By default, all that come with the game."""
+    first: Annotated[str, Folded]
+    max_rounds: Rounds = 10
+    seed: int = 0
+
+
+class RefereeSettings(Settings):
+    model: str | None = None
+    mode: Annotated[Mode, Folded] = "auto"
+    sample: float = Field(0.02, ge=0, le=1)
+    """The share of the rules' readings that the model re-reads."""
+    max_tokens: int = Field(400, ge=1, le=1_000_000)
+    reasoning_effort: str | None = None
+    extra: dict[str, Any] | None = None
+
+
+def validate(model: type[M], given: Mapping[str, Given], defaults: Mapping[str, Any] | None = None) -> M:
+    try:
+        return model.model_validate({**(defaults or {}), **{name: value.value for name, value in given.items()}})
+    except ValidationError as failure:
+        problem = min(failure.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        name, *below = problem["loc"]
+        message = _explain(model, problem)
+        if name not in given:
+            raise InputError(f"{name}: {message}") from None
+        raise given[str(name)].error(message, _keys_in(given[str(name)].value, below, problem)) from None
+
+
+def _keys_in(value: Any, below: list[str | int], problem: ErrorDetails) -> tuple[str | int, ...]:
+    """The part of pydantic's location that is really in the data, without its names for union members."""
+    if below and isinstance(value, dict) and (below[0] in value or problem["type"] == "missing"):
+        return (below[0], *_keys_in(value.get(below[0]), below[1:], problem))
+    return ()
+
+
+def _explain(model: type[BaseModel], problem: ErrorDetails) -> str:
+    value, context = problem["input"], problem.get("ctx", {})
+    if problem["type"] == "extra_forbidden":
+        owner = next(_models_in(model.model_fields[str(problem["loc"][0])].annotation)) if problem["loc"][1:] else model
+        return f"there is no such setting. {suggest(problem['loc'][-1], owner.model_fields)}"
+    if problem["type"] == "missing":
+        return "this setting is needed. Add it."
+    if problem["type"] == "value_error":
+        return str(context["error"])
+    if isinstance(value, list) and not problem["loc"][1:]:
+        return "this takes one value here, not a list. Keep one."
+    remedy = problem["msg"].replace("Input should", "It should").replace("String should", "It should")
+    return (
+        f"{str(value)[:80]!r} will not do. {remedy.partition(', unable to')[0]}."
+        if value is not None
+        else f"it is empty. {remedy}."
+    )
+
+
+def _models_in(annotation: Any) -> Any:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for inner in get_args(annotation):
+        yield from _models_in(inner)
