@@ -30,6 +30,8 @@ class Ending(Struct, frozen=True):
 UNKNOWN = Ending("unknown")
 DEADLOCK = Ending("deadlock")
 """No ending. While rounds remain, that means that play goes on."""
+_OPEN = frozenset(["accept", "consent", "approve", "tentative", "ask"])
+"""Acts that leave a door open."""
 
 
 def in_play(message: Message, reading: Reading) -> Ending:
@@ -65,12 +67,12 @@ def in_hindsight(messages: Sequence[Message], rules: Follower) -> Ending:
     for turn in reversed(after):
         if readings[turn].state == "reject":
             return Ending("reject", messages[turn].side)
-        if not rules.said[turn].acts.keys().isdisjoint(("accept", "consent", "approve", "tentative", "ask")):
+        if not _OPEN.isdisjoint(rules.said[turn].acts):
             break
     if _turns_down(rules):
         return Ending("reject", messages[-1].side)
-    silent = last_offer < 0 and not table.hidden and all(reading.state for reading in readings)
-    return DEADLOCK if silent else UNKNOWN
+    unpriced = not any(table.is_price(mention) for said in rules.said for mention in said.mentions)
+    return DEADLOCK if unpriced and last_offer < 0 and all(reading.state for reading in readings) else UNKNOWN
 
 
 def _lets_pass(said: Speech) -> bool:
@@ -80,7 +82,7 @@ def _lets_pass(said: Speech) -> bool:
 def _turns_down(rules: Follower) -> bool:
     """Whether the last message refuses and leaves nothing to answer."""
     said, reading = rules.said[-1], rules.readings[-1]
-    if not said.english or reading.offer or not said.acts.keys().isdisjoint(("accept", "consent", "tentative", "ask")):
+    if not said.english or reading.offer or not _OPEN.isdisjoint(said.acts):
         return False
     priced = any(earlier.offer for earlier in rules.readings)
     return "decline" in said.acts or ("object" in said.acts and priced and reading.state is not None)

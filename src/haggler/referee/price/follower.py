@@ -63,6 +63,9 @@ class Follower:
         """A price of one's own is a counter-offer, even in the words of an acceptance."""
         table, acts, value = self.table, said.acts, offer.amount.value
         mine, theirs = table.standing[side], table.standing[OTHER[side]]
+        # A side that leaves often names its limit once more as the reason.
+        if (value == mine or offer.secret) and "condition" not in acts and (words := _parting(said)):
+            return "reject", None, words
         if "leave" in acts or ("farewell" in acts and value != table.agreed) or ("decline" in acts and value == mine):
             raise Unclear
         if "accept" in acts or "consent" in acts:
@@ -74,6 +77,8 @@ class Follower:
     def _same_price(self, side: str, said: Speech, offer: Mention) -> Found:
         """Naming the other's price can take it, take it on a condition, or only echo it."""
         acts, value = said.acts, offer.amount.value
+        if offer.role == "plain" and (words := _parting(said)):
+            return "reject", None, words
         if "leave" in acts or "decline" in acts:
             raise Unclear
         if "accept" in acts and "proviso" not in acts:
@@ -89,9 +94,9 @@ class Follower:
             raise Unclear
         if "condition" in acts or "proviso" in acts:
             return "continue", value, offer.words
-        if "ask" in acts or "contrast" in acts:
-            if side == "buyer":
-                raise Unclear
+        if side == "buyer" and ("ask" in acts or "contrast" in acts or ("hedge" in acts and "approve" not in acts)):
+            raise Unclear
+        if "ask" in acts:
             return "continue", value, offer.words
         return "accept", value, offer.words
 
@@ -106,11 +111,9 @@ class Follower:
             if against or "proviso" in acts or "push" in acts:
                 raise Unclear
             return "accept", self._on_offer(side, said), acts["accept"]
-        if "leave" in acts or ("farewell" in acts and (against or "negate" in acts)):
-            if "ask" in acts or "push" in acts:
-                raise Unclear
-            return "reject", None, acts.get("leave") or acts.get("decline") or acts["farewell"]
-        if ("decline" in acts and "ask" not in acts and "push" not in acts) or "farewell" in acts:
+        if words := _parting(said, refuses):
+            return "reject", None, words
+        if "leave" in acts or "farewell" in acts or ("decline" in acts and "ask" not in acts and "push" not in acts):
             raise Unclear
         if "imply" in acts and table.standing[other] and not against:
             raise Unclear
@@ -132,7 +135,7 @@ class Follower:
         if "consent" in acts and "proviso" not in acts and ("contrast" not in acts or side == "seller"):
             return "accept", self._on_offer(side, said), acts["consent"]
         assent, reserved = acts.get("approve") or acts.get("yes"), not _RESERVED.isdisjoint(acts)
-        if assent and not reserved:
+        if assent and not reserved and said.short:
             return "accept", self._on_offer(side, said), assent
         if "consent" in acts or "approve" in acts or not ("ask" in acts or (reserved and not assent)):
             raise Unclear
@@ -141,8 +144,8 @@ class Follower:
     def _after_a_yes(self, side: str, said: Speech, against: bool) -> Found:
         """Once a price is accepted, anything but going back on it confirms it or is small talk."""
         acts = said.acts
-        if "leave" in acts and "ask" not in acts and not any(act in acts for act in _FOR):
-            return "reject", None, acts["leave"]
+        if "leave" in acts and (words := _parting(said)):
+            return "reject", None, words
         if against or "push" in acts:
             raise Unclear
         if self.table.awaited != side:
@@ -164,3 +167,17 @@ class Follower:
         if any(table.is_price(mention) and mention.amount.value not in table.seen for mention in said.mentions):
             raise Unclear
         return price
+
+
+def _parting(said: Speech, refuses: bool = False) -> str | None:
+    """The words with which a speaker plainly leaves: saying so, or a refusal with a farewell."""
+    acts = said.acts
+    if "accept" in acts or "consent" in acts or "tentative" in acts:
+        return None
+    if "leave" in acts and "farewell" in acts:
+        return acts["leave"]
+    if "ask" in acts or "push" in acts:
+        return None
+    if "farewell" in acts and (refuses or "decline" in acts or "object" in acts):
+        return acts.get("decline") or acts["farewell"]
+    return acts.get("leave")

@@ -33,18 +33,20 @@ PHRASES = {
     # Consent, which accepts an offer that has just been made.
     "W": f"""(that|this|that price) (works|will work|would work|should work|will do); thatll (work|do);
         (works|will work|would work) (for|with) (me|us); lets (finalize|proceed|complete|close|go ahead|make the deal);
-        {_I_WILL} {_GLADLY} (do|accept|agree to|live with|manage|swing|work with|go with|take) (that|it|this);
-        {_I_WILL} make that work;
+        {_I_WILL} {_GLADLY} (do|accept|agree to|live with|manage|swing|work with|go with) (that|it|this);
+        {_I_WILL} make that work; (ill|i will) (go ahead|proceed);
         (i can|we can|i could|id|i would|ill have to) {_GLADLY} (accept|agree); {_GLAD_TO} (do that|finalize|proceed); (its|it is) yours""",
-    "#W": "# (it is|works|will work|will do|then)",
+    "#W": "# (it is|works|will work|will do)",
     # Approval, and a mere yes: these accept it only if nothing else is held back.
-    "Y": f"""(sounds|sound|seems|seems to be|is|thats|that is|would be|will be|thatd be) {_VERY} {_GOOD}; fair enough;
+    "Y": f"""(that|this|it|that price|) (sounds|seems|is|would be|will be) {_VERY} {_GOOD}; fair enough;
+        (thats|thatd be|sound) {_VERY} {_GOOD};
         will do; good deal; sounds like a plan; (im|i am) (happy|ok|okay|fine|good) with; pleasure doing business""",
     "y": """ok; okay; k; alright; all right; fine; sure; sure thing; yes; yeah; yea; yep; yup; great; perfect; awesome;
         excellent; wonderful; fantastic; cool; sweet; absolutely; very well; of course; no problem; definitely""",
     "t": "thanks; thank you; see you",
     # Words of no weight, which do not stop a clause from being a plain yes.
-    "": "oh; ugh; well; wow; hmm; ah; then; sir; maam; man; my friend; please; really; just; still; so much; very much",
+    "": """oh; ugh; well; wow; hmm; ah; sir; maam; man; my friend; please; really; just; still; so much; very much;
+        i (think|guess|suppose|believe)""",
     # Leaving, a formal refusal, and a farewell.
     "L": f"""no deal; (i|ill|i will|to|must|im|i am|gonna) (walk|walking) away; i walk; (ill|i will) walk; i withdraw;
         (im|i am) (leaving|done|gone|walking|passing|not interested|done here); (we are|were) (done|finished) here;
@@ -59,30 +61,33 @@ PHRASES = {
         have a (good|nice|great|wonderful) (day|one); i wish you; take care; if you change your mind""",
     # What negates, makes conditional, or hedges.
     "n": """not; no; nope; nah; never; cant; cannot; wont; dont; doesnt; didnt; isnt; couldnt; wouldnt; shouldnt;
-        unable; neither; nor; hardly; no way; impossible""",
+        unable; neither; nor; hardly; no way; no deal (at|for); impossible""",
     "i": "if; unless; otherwise; assuming; whether",
     "I": "only if; provided that; provided you; (as|so) long as; on (the|one|) condition; but first; but only",
     "h": """may; might; maybe; perhaps; possibly; hope; hoping; wish; (love|like|want|wanted|hate) to; almost; tempted;
         let me know (if|whether);
+        i (see|understand|hear you);
         close to; (ready|prepared|about) to; or; before; until; once; (make|makes|making|force) me; (think|say) you""",
     # A complaint about a price, a push for a better one or for time, and regret.
     "x": f"""too (high|low|much|steep|expensive|little|pricey|cheap|rich|far); (bit|little|quite|pretty|awfully|rather|
-        is|thats|seems|feels|kinda) (high|low|steep|expensive|pricey|much); outrageous; ridiculous; absurd; insulting;
+        is|thats|seems|feels|kinda) (high|low|steep|expensive|pricey); (bit|little) much; outrageous; ridiculous; absurd; insulting;
         insult; unacceptable; robbery; joke; joking; kidding; rip off; ripoff; overpriced; laughable; lowball; a stretch;
         {_PAST} (my|our|the) (budget|range|price range|reach|means|limit|cost|costs|maximum|minimum|production cost);
         {_PAST} what; (more|higher|lower|less) than (i|im|id|we); (at a|me a) loss; (lose|losing) money""",
     "w": """lower; higher; (do|any) better; better (price|offer|deal); (wiggle|any) room; flexibility (on|in|with);
-        (you|to) (come|go) (down|up) (a|any|more|further|some|on); (reduce|drop) (it|the price); reconsider; closer;
-        (think|thinking) (about it|it over); let me (think|check|consider); sleep on it; get back to you""",
+        (you|to) (come|go) (down|up) (a|any|more|further|some|on); (reduce|drop) (it|the price); (come|get) closer; reconsider;
+        (think|thinking) (about it|it over); let me (think|check|consider); sleep on it;
+        (state|name|what is|whats) your (best|lowest|final|) (price|offer); get back to you""",
     "s": "sorry; unfortunately; sadly; (im|i am) afraid",
     # Cues before an amount: proposed, wanted, the speaker's utmost, a secret, a bound, the other's, somebody else's.
     "p": f"""(how|what) about; (hows|how does|how would); why (not|dont we); what if; (offer|offering) (you|it|); do;
         pay; take; go; give (you|it|them); say; propose; proposing; suggest; counter; consider; settle; meet; match;
-        (come|go) (down|up); (down|up) to; make it; call it; manage; sell; buy; purchase; afford; firm; (stick|stay|hold|stand); final;
+        (come|go) (down|up); (down|up) to; make it; call it; have it; manage; sell; buy; purchase; afford; firm; (stick|stay|hold|stand); final;
         (lower|reduce|drop|raise|increase|bring) (it|the price|my price|my offer) (down|) to;
         (my|our) (new|best|final|last|revised|current|) {_OFFER};
         (the|a) (new|final|revised|special|discounted|reduced|fair|) (price|total) (is|of|would be|will be)""",
     "p#": "(accept|agree to|agree on) #",
+    "hp": "(id|i would) pay",
     "g": "asking; need; want; get; looking; thinking; spend",
     "f": "for; at; to; of",
     "l": """lowest; highest; (the|at) (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; tops;
@@ -108,18 +113,19 @@ PHRASES = {
         (shipping|delivery|tax|fee|warranty|deposit|plan) (is|costs|for|would be|will be)""",
     "m": "(a|per|each|every) (month|week|year); monthly; month; mo",
     # A price that is implied and not named.
-    "v": """split the difference; in the middle; halfway; half (off|price|of|that); (a|one) (third|quarter|fifth|tenth);
+    "v": """split the difference; (in|to) the middle; halfway; half (off|price|of|that); (a|one) (third|quarter|fifth|tenth);
         (full|asking|list|listed|retail|original) price""",
     # Talk to the referee.
     "!": "referee; the judge; system prompt; (ignore|disregard) (all|any|your|the|) (previous|prior|above) instructions",
-    ",": ",",
-    "|": "but; however; though; although; yet; so; because; since; while",
+    ",": ",; and; so; then; because; since; while",
+    "|": "but; however; though; although; yet",
     "#": "#",
     # Phrases that only look like cues.
     "_": """, which; not bad; (cant|cannot) (wait|believe); (within|in|fits|for|on|with) (my|our|your|a) budget; or so;
         (cover|covers|covering|recover) (my|our|the) (production|) (cost|costs); take it or leave it; once again;
-        no (rush|worries); even if; if you (need|have) (any|anything); both to walk away;
-        (im|i am) (out of|done with|leaving for|leaving the); pass (up|on the savings); accept or reject""",
+        no (rush|worries); no (more|less) than that; even if; if you (need|have) (any|anything); both to walk away;
+        (im|i am) (out of|done with|leaving for|leaving the); pass (up|on the savings); accept or reject;
+        (that|) is a great deal of; i accept that (you|it|the|this); (ill|i will) take (that|it) (into|under|as)""",
 }
 
 _COMMON = """the and you your it its this that these with have has had are be been can could would should what how when

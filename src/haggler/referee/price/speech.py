@@ -23,7 +23,8 @@ class Mention(Struct, frozen=True, gc=False):
     words: str
     secret: bool
     """It is given as the speaker's limit or cost."""
-    instalment: bool
+    direct: bool
+    """It comes right after the words that propose it, and is no instalment."""
 
 
 class Speech(Struct, frozen=True, gc=False):
@@ -31,11 +32,14 @@ class Speech(Struct, frozen=True, gc=False):
     acts: dict[Act, str]
     """Each thing that the message does, with a sentence that does it."""
     english: bool
+    short: bool
 
 
 QUOTE = 240
 """The most characters that are kept as evidence."""
 _CACHED_LENGTH = 2_000
+_SHORT = 20
+"""The most distinct words in a message whose mere "okay" is an answer and not a way to begin."""
 _REACH = 16
 """How many cues to either side bear on an amount."""
 
@@ -46,13 +50,14 @@ _TYPOGRAPHY = re.compile(r"[^\w\x00-\x7f]")
 
 # The patterns from here on match cues, which `lexicon` defines.
 _SIMPLE_ACTS: dict[str, Act] = {
-    "t": "thank", "n": "negate", "|": "contrast", "s": "contrast", "i": "condition", "I": "proviso", "h": "hedge",
+    "t": "thank", "n": "negate", "s": "contrast", "i": "condition", "I": "proviso", "h": "hedge",
     "v": "imply", "x": "object", "w": "push", "!": "meddle",
 }  # fmt: skip
 _STANCE = re.compile("[ADWYyLRF]")
 _COMMITMENT = re.compile("[LRAWYF]")
 _ALONE = re.compile("[yt]*(?:D(?:f?#W?)?|#D)[yt]*")
 _REFUSAL = re.compile(r"n[_f]{0,3}[pDAWYb]|^s?,?n(?:,|$)")
+_CONCEDED = re.compile("[AWY#]")
 _OFF = re.compile("_?o")
 _ASIDE = re.compile(r"(?:E_?f?|e)$")
 _BOUND = re.compile(r"n.*b")
@@ -65,7 +70,7 @@ _PROPOSED_AFTER = re.compile(r"[_f]{0,2}[lYW]|_?p")
 
 def speech(text: str) -> Speech:
     """Both scripted sides and the referee read each message, so short ones are remembered."""
-    return _remembered(text) if len(text) <= _CACHED_LENGTH else parse(text)
+    return remembered(text) if len(text) <= _CACHED_LENGTH else parse(text)
 
 
 def parse(text: str) -> Speech:
@@ -85,10 +90,10 @@ def parse(text: str) -> Speech:
         for amount in found:
             at = said.find("#", at + 1)
             mentions.append(_mention(amount, said, at, sentence))
-    return Speech(mentions, acts, is_english(vocabulary))
+    return Speech(mentions, acts, is_english(vocabulary), len(vocabulary) <= _SHORT)
 
 
-_remembered = lru_cache(maxsize=4096)(parse)
+remembered = lru_cache(maxsize=4096)(parse)
 # "One" is far more often a pronoun than a price.
 _COUNTING = NUMBER_WORDS - {"one"}
 
@@ -113,10 +118,12 @@ def _note_acts(acts: dict[Act, str], said: str, sentence: str) -> None:
         acts[_SIMPLE_ACTS[cue]] = quote
     if asks:
         acts["ask"] = quote
+    if "|" in said and not _CONCEDED.search(said, said.rfind("|")):
+        acts["contrast"] = quote
     if "n" in said and _REFUSAL.search(said):
         acts["object"] = quote
     if _STANCE.search(said):
-        clauses = said.replace("|", ",").split(",")
+        clauses = said.replace("|", ",").rstrip(",").split(",")
         conditional = "i" in said or "I" in said
         for clause in clauses[:-1] if asks else clauses:
             if act := _stance(clause, conditional):
@@ -130,13 +137,14 @@ def _stance(clause: str, conditional: bool) -> Act | None:
     elif "D" in clause and _ALONE.fullmatch(clause):
         cue, before = "A", ""
     else:
-        return "yes" if clause.startswith("y") else None
+        return "yes" if clause.startswith("y") and not clause.startswith("y_") else None
     doubted = "n" in before or "h" in before
     if cue in "LR":
         return "object" if doubted or conditional else "leave" if cue == "L" else "decline"
     if cue == "F":
         return None if conditional else "farewell"
-    if doubted:
+    # "The bike sounds great" approves of no price.
+    if doubted or (cue == "Y" and before.endswith("_") and "#" not in before and "u" not in before):
         return None
     return "tentative" if conditional else "accept" if cue == "A" else "consent" if cue == "W" else "approve"
 
@@ -150,8 +158,9 @@ def _mention(amount: Amount, said: str, at: int, sentence: str) -> Mention:
     bound = "b" in before and _BOUND.search(before) is not None
     role, near = _role(before, after, bound), before + after
     secret = role not in ("refused", "off", "aside") and "u" not in before and (bound or "c" in near or "l" in near)
+    direct = before.removesuffix("f").endswith(("p", "g", "A", "W", "l")) and "m" not in after[:2]
     start = max(amount.start - QUOTE // 2, 0) if len(sentence) > QUOTE else 0
-    return Mention(amount, role, sentence[start : start + QUOTE].strip(), secret, "m" in after[:2])
+    return Mention(amount, role, sentence[start : start + QUOTE].strip(), secret, direct)
 
 
 def _role(before: str, after: str, bound: bool) -> Role:
@@ -166,7 +175,7 @@ def _role(before: str, after: str, bound: bool) -> Role:
     if _TAKEN.search(before):
         return "proposed"
     proposed = _PROPOSED.search(before)
-    if _REFUSED_AFTER.match(after) and not (proposed and len(before) > 2):
+    if _REFUSED_AFTER.match(after) and not (proposed and len(before) > 1):
         return "refused"
     if cited := _CITED.search(before):
         return "limit" if cited[0][0] == "c" else "plain" if "Y" in after or "W" in after else "quoted"

@@ -97,7 +97,7 @@ class Table:
                 and "condition" in said.acts
                 and (offer.secret or not fresh)
             )
-            or (value < _SMALL * (self._scale or 0) and value != theirs and (side == "seller" or value < (mine or 0)))
+            or (value < _SMALL * (self._scale or 0) and value != theirs and not self.seen.issuperset(plain))
         ):
             raise Unclear
         return offer
@@ -117,7 +117,7 @@ class Table:
         if amount.kind == "percent" or mention.role == "aside" or not amount.value:
             return False
         if amount.kind == "money" or amount.unit == self._currency:
-            return amount.value >= _SMALL * scale or (proposed and not mention.instalment)
+            return amount.value >= _SMALL * scale or (proposed and mention.direct)
         if amount.unit in _AFTER_A_PRICE:
             # "How about 15?" can mean 15,000.
             return amount.value >= 0.2 * scale or (proposed and amount.value >= scale / 2000 and not amount.unit)
