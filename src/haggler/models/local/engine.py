@@ -69,8 +69,8 @@ class Engine(threading.Thread):
     def stop(self) -> None:
         """Call once every request has ended or hung up."""
         self._stopping.set()
-        # A server that is sampling as the process exits crashes it. It notices a hang-up within a second, and if it
-        # takes longer than that it is deep in a batch's arithmetic, which an exit does not disturb.
+        # A server that is sampling as the process exits crashes it. It drops a request within a few tokens; if it
+        # takes longer than this it is deep in a batch's arithmetic, which an exit does not disturb.
         self.join(1.25)
 
     def _busy(self) -> bool:

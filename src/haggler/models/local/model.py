@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _SEQUENCES_PER_SLOT = 4
 # llama.cpp's defaults, spelled out so that they are recorded and cannot drift.
 _SAMPLING = {"temperature": 0.8, "top_k": 40, "top_p": 0.95, "min_p": 0.05}
+# The server notices a hang-up when it next writes, so have it write after every batch.
+_STREAM = {"stream": True, "stream_options": {"include_usage": True}, "return_progress": True}
 
 
 class LocalModel:
@@ -59,13 +61,14 @@ class LocalModel:
 
         async with self._sequences.hold(request.conversation if self._cache else "") as sequence:
             started = time.perf_counter()
-            answer = await self._post(body | {"id_slot": sequence})
-        if error := answer.get("error"):
+            events = await self._post(body | _STREAM | {"id_slot": sequence})
+        if error := events[-1].get("error"):
             if error["type"] == "exceed_context_size_error":
                 raise self._overflow(error["message"])
             raise NegotiationError("request", f"{self._name}: {error['message']}")
 
-        usage, choice = answer["usage"], answer["choices"][0]
+        usage = events[-1]["usage"]
+        choices = [choice for event in events for choice in event["choices"]]
         pay(
             Bill(
                 model=self._name,
@@ -77,19 +80,22 @@ class LocalModel:
                 settings=json.dumps(settings, sort_keys=True),
             )
         )
-        if choice["finish_reason"] == "length" and usage["completion_tokens"] < settings["max_tokens"]:
+        if choices[-1]["finish_reason"] == "length" and usage["completion_tokens"] < settings["max_tokens"]:
             raise self._overflow(f"the context filled after {usage['total_tokens']} tokens, in mid-reply")
-        text, reasoning = split_reasoning(choice["message"].get("content") or "")
+        said, thought = (
+            "".join(c["delta"].get(key) or "" for c in choices) for key in ("content", "reasoning_content")
+        )
+        text, reasoning = split_reasoning(said)
         if not text.strip():
             raise NegotiationError("empty", f"{self._name} said nothing. If it reasons first, raise max_tokens.")
-        return Reply(text.strip(), choice["message"].get("reasoning_content") or reasoning)
+        return Reply(text.strip(), thought or reasoning)
 
     async def close(self) -> None:
         if self._session is not None:
             await self._session.close()
             await asyncio.to_thread(self._engine.stop)
 
-    async def _post(self, body: dict[str, Any]) -> Any:
+    async def _post(self, body: dict[str, Any]) -> list[Any]:
         """Over HTTP, not by a direct call, because hanging up is the only way to cancel a request."""
         import aiohttp
 
@@ -106,9 +112,12 @@ class LocalModel:
             async with self._session.post(
                 f"{self._engine.address.result()}/v1/chat/completions", json=body
             ) as response:
-                return json.loads(await response.text(errors="replace"))
+                text = await response.text(errors="replace")
         except aiohttp.ClientError as error:
             raise RunStopped(f"{self._name} stopped answering: {error}. Run again to resume.") from error
+        if not response.ok:
+            return [json.loads(text)]
+        return [json.loads(line.removeprefix("data: ")) for line in text.split("\n") if line.startswith("data: {")]
 
     def _overflow(self, detail: str) -> NegotiationError:
         return NegotiationError("context", f"{self._name}: {detail}. Use fewer rounds or shorter prompts.")
