@@ -1,0 +1,70 @@
+"""All that a report holds, in order."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from haggler.analysis.dataset import Dataset, datasets
+from haggler.analysis.effects import effects
+from haggler.errors import InputError, suggest
+from haggler.report.chart import Chart
+from haggler.report.section import Section
+from haggler.report.sections import issues, price, provenance, published
+from haggler.report.sentences import sentences
+from haggler.report.summaries import Named, of_run, side_by_side
+from haggler.report.table import Table
+from haggler.store.results import Results
+
+
+class Contents(NamedTuple):
+    parts: dict[str, Dataset]
+    findings: list[str]
+    results: list[Section]
+    provenance: list[Section]
+
+
+def contents(runs: Sequence[Results]) -> Contents:
+    """With several runs, each has its own sections, and its name goes before those of its tables and charts."""
+    parts = datasets(runs)
+    whole, several = Contents(parts, [], [], []), len(parts) > 1
+    if several:
+        whole.results.append(Section("The runs", [side_by_side(parts)]))
+    for name, data in parts.items():
+        found, game = effects(data, len(parts)), price if data.about.game == "price" else issues
+        results = game.sections(data, found) + published.sections(data) if data.scored else []
+        whole.findings.extend(f"{name}: {each}" if several else each for each in sentences(data, found))
+        whole.results.extend(_of_run(name, each) if several else each for each in results)
+        whole.provenance.extend(_of_run(name, each) if several else each for each in provenance.sections(data))
+    return whole
+
+
+def findings(runs: Sequence[Results]) -> list[str]:
+    parts = datasets(runs)
+    told = [(name, each) for name, data in parts.items() for each in sentences(data, effects(data, len(parts)))]
+    return [f"{name}: {each}" if len(parts) > 1 else each for name, each in told]
+
+
+def all_tables(runs: Sequence[Results]) -> dict[str, Table]:
+    return _all(runs, Table)
+
+
+def all_charts(runs: Sequence[Results]) -> dict[str, Chart]:
+    return _all(runs, Chart)
+
+
+def pick(items: Mapping[str, Named], name: str) -> Named:
+    """The table or chart that a user named."""
+    if name not in items:
+        remedy = suggest(name, items) if items else "This run has too little data for any."
+        raise InputError(f"The report has nothing of that kind called '{name}'. {remedy}")
+    return items[name]
+
+
+def _all(runs: Sequence[Results], kind: type[Named]) -> dict[str, Named]:
+    whole = contents(runs)
+    items = [item for section in whole.results + whole.provenance for item in section.items]
+    return {item.name: item for item in items if isinstance(item, kind)}
+
+
+def _of_run(name: str, section: Section) -> Section:
+    items = [item if isinstance(item, str) else of_run(name, item) for item in section.items]
+    return Section(f"{name}: {section.title}", items)

@@ -1,0 +1,67 @@
+"""`report.html`: one file, with no script and nothing to fetch."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup, escape
+
+from haggler.analysis.dataset import Dataset
+from haggler.report import wording
+from haggler.report.chart import Chart
+from haggler.report.contents import contents
+from haggler.report.formats import table_html
+from haggler.report.section import Item, Section
+from haggler.report.table import Table
+from haggler.store.results import Results
+
+MOST_ROWS = 100
+_CHART = Markup(
+    '<figure id="chart-{0.name}"><figcaption>{0.title} <code>{0.name}</code></figcaption>'
+    '<div class="chart" role="img" aria-label="{0.title}">{1}</div><p class="notes">{0.note}</p></figure>'
+)
+
+
+def write_report(runs: Sequence[Results], path: Path, extra_sections: Sequence[Section] = ()) -> list[str]:
+    """Replaces `path` in one step, and returns the findings. `extra_sections` come straight after those."""
+    whole = contents(runs)
+    folder = files("haggler.report")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    page = environment.from_string(folder.joinpath("page.html").read_text("utf-8")).render(
+        title=", ".join(whole.parts),
+        style=Markup(folder.joinpath("page.css").read_text("utf-8")),
+        sizes=[_size(data) for data in whole.parts.values()],
+        findings=whole.findings,
+        sections=[*extra_sections, *whole.results, *whole.provenance],
+        show=_html,
+        version=runs[0].about.version,
+    )
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(page.encode())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return whole.findings
+
+
+def _size(data: Dataset) -> str:
+    game = "the price game" if data.about.game == "price" else f"an issue game between {' and '.join(data.sides)}"
+    size = f"{wording.count(data.frame.height, 'negotiation')} in {game}"
+    size += f", over {wording.count(data.products, 'product')}" if data.products else ""
+    agents = data.levels("agent") if data.has_models else []
+    return f"{size}, played by {wording.listing(agents)}." if 0 < len(agents) <= 8 else f"{size}."
+
+
+def _html(item: Item) -> Markup:
+    if isinstance(item, Chart):
+        return _CHART.format(item, Markup(item.svg()))
+    if isinstance(item, Table):
+        if len(item.rows) > MOST_ROWS:
+            note = f"These are the first {MOST_ROWS} of {len(item.rows):,} rows. --table {item.name} prints them all."
+            item = replace(item, rows=item.rows[:MOST_ROWS], notes=[note, *item.notes])
+        return Markup(table_html(item))
+    return item if isinstance(item, Markup) else Markup(f"<p>{escape(item)}</p>")

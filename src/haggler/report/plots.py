@@ -1,0 +1,178 @@
+"""The kinds of chart. None relies on hue: each series also has its own lightness, shape or dash.
+
+Names from a run go in only as data and titles, never as field names or expressions.
+"""
+
+from collections.abc import Mapping, Sequence
+from textwrap import wrap
+from typing import Any
+
+import polars as pl
+
+from haggler.analysis.estimates import key_name
+from haggler.report import wording
+from haggler.report.chart import Spec
+from haggler.report.table import one_line
+
+INK = "#17456b"
+_COLOURS = ["#000000", "#d55e00", "#0072b2", "#cc79a7", "#009e73", "#e69f00", "#56b4e9", "#777777"]
+_DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [4, 4], [14, 3], [1, 4], [4, 2, 1, 2, 1, 2]]
+_SHAPES = ["circle", "triangle-up", "diamond", "triangle-down", "cross", "square", "triangle-left", "triangle-right"]
+MOST_SERIES = len(_COLOURS)
+_WIDTH = 340
+Point = dict[str, Any]
+
+
+def points(figures: pl.DataFrame, **fields: str) -> list[Point]:
+    """The figures that have a value, with each of some columns as a text field."""
+    return [
+        {end: figure[end] for end in ("value", "low", "high")}
+        | {"open": figure.get("established") is False}
+        | {field: one_line(wording.level(figure[key_name(column)])) for field, column in fields.items()}
+        for figure in figures.iter_rows(named=True)
+        if figure["value"] is not None
+    ]
+
+
+def dots(panels: Mapping[str, Sequence[Point]], axis: str, format: str) -> Spec:
+    """A dot and its interval for each `label`, in panels that share a scale. An `open` point is drawn hollow."""
+    drawn = []
+    for index, (title, values) in enumerate(panels.items(), 1):
+        x = _measure("value", one_line(axis) if index == len(panels) else None, format)
+        y = _names("label", values) | {"axis": {"title": None, "ticks": False, "domain": False, "labelPadding": 8}}
+        fill = {"condition": {"test": "datum.open", "value": "white"}, "value": INK}
+        layers = [
+            {"mark": {"type": "rule", "color": "#777"}, "encoding": {"x": {"datum": 0}}},
+            {"mark": {"type": "rule", "color": INK, "strokeWidth": 2}, "encoding": {"y": y} | _span("x", x)},
+            {"mark": _dot(stroke=INK), "encoding": {"x": x, "y": y, "fill": fill}},
+        ]
+        drawn.append(_panel(values, layers, height={"step": 20}) | ({"title": one_line(title)} if title else {}))
+    return {"vconcat": drawn, "resolve": {"scale": {"x": "shared"}}, "spacing": 14}
+
+
+def heatmap(values: Sequence[Point], rows: str, columns: str, order: Sequence[str]) -> Spec:
+    """Rates for each `row` and `column`, with the figure and its interval written in each cell."""
+    top = max(max(point["value"] for point in values), 1e-9)
+    cells = [
+        point
+        | {"text": wording.amount(point["value"], "percent"), "dark": point["value"] > 0.6 * top}
+        | {"range": "–".join(wording.number(point[end], "percent") for end in ("low", "high"))}
+        for point in values
+    ]
+    slant = -30 if max(map(len, order)) > 10 else 0
+    bare = {"ticks": False, "domain": False, "labelPadding": 6}
+    x = {"field": "column", "scale": {"domain": list(order)}, "title": one_line(columns)}
+    y = _names("row", values) | {"title": one_line(rows), "axis": bare}
+    shade = {"field": "value", "type": "quantitative", "legend": None}
+    shade["scale"] = {"domain": [0, 0.6 * top, 0.6001 * top, top], "range": ["#f4f8fb", "#7fa9cb", "#44789f", INK]}
+    ink = {"condition": {"test": "datum.dark", "value": "white"}, "value": "black"}
+    layers = [{"mark": {"type": "rect", "stroke": "white", "strokeWidth": 2}, "encoding": {"fill": shade}}]
+    for field, dy, size in (("text", -6, 13), ("range", 9, 10)):
+        mark = {"type": "text", "dy": dy, "fontSize": size}
+        layers.append({"mark": mark, "encoding": {"text": {"field": field}, "color": ink}})
+    encoding = {"x": x | {"axis": bare | {"labelAngle": slant}}, "y": y}
+    return _panel(cells, layers, width={"step": 66}, height={"step": 42}) | {"encoding": encoding}
+
+
+def stacks(panels: Mapping[str, Sequence[Point]], parts: Sequence[str]) -> Spec:
+    """A bar for each `label`, split into three `part`s from dark to light."""
+    fill = {"field": "part", "scale": {"domain": list(parts), "range": [INK, "#d98a3d", "#e4e4e4"]}}
+    drawn = []
+    for title, values in panels.items():
+        encoding = {
+            "x": _measure("value", None, "%") | {"stack": "normalize"},
+            "y": _names("label", values) | {"axis": {"title": None, "ticks": False, "labelPadding": 8}},
+            "fill": fill,
+            "order": {"field": "place"},
+        }
+        placed = [point | {"place": parts.index(point["part"])} for point in values]
+        layers = [{"mark": {"type": "bar", "stroke": "white"}, "encoding": encoding}]
+        drawn.append(_panel(placed, layers, height={"step": 22}) | {"title": one_line(title)})
+    return {"vconcat": drawn, "spacing": 14}
+
+
+def lines(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
+    """A line and a band for each `label`, along `step`."""
+    x = {"field": "step", "type": "quantitative", "title": x_title, "axis": {"tickMinStep": 1, "format": "d"}}
+    y = _measure("value", y_title, "%") | {"scale": {"zero": False}}
+    legend = {"orient": "right", "symbolType": "stroke", "symbolSize": 900, "symbolStrokeWidth": 2}
+    colour = _series("label", values, _COLOURS)
+    layers = [
+        {
+            "mark": {"type": "area", "opacity": 0.12},
+            "encoding": {"x": x, "fill": colour | {"legend": None}} | _span("y", y),
+        },
+        {
+            "mark": {"type": "line", "strokeWidth": 2},
+            "encoding": {"x": x, "y": y, "stroke": colour | {"legend": legend}}
+            | {"strokeDash": _series("label", values, _DASHES)},
+        },
+    ]
+    return _panel(values, layers, height=240)
+
+
+def scatter(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
+    """`value` against `x`, with both intervals. A shape for each `label`, and a fill for each of two `role`s."""
+    x, y = _measure("x", x_title, "~g"), _measure("value", y_title, "%")
+    rule = {"type": "rule", "color": "#999"}
+    legend = {"orient": "right", "symbolStrokeColor": INK}
+    look = {
+        "shape": _series("label", values, _SHAPES) | {"legend": legend | {"symbolFillColor": "#a9bfd1"}},
+        "fill": _series("role", values, [INK, "white"]) | {"legend": legend},
+    }
+    layers = [
+        {"mark": rule, "encoding": {"x": x} | _span("y", y)},
+        {"mark": rule, "encoding": {"y": y} | _span("x", x, "x_low", "x_high")},
+        {"mark": _dot(stroke=INK, size=110), "encoding": {"x": x, "y": y} | look},
+    ]
+    return _panel(values, layers, height=260)
+
+
+def frontiers(games: Mapping[str, tuple[Sequence[Point], Sequence[Point]]], sides: Sequence[str]) -> Spec:
+    """For each game, its frontier and its agreements as `x` and `y`, the latter with a `count`."""
+    x, y = (
+        _measure(field, one_line(f"{wording.heading(side)}'s utility"), "~g") | {"scale": {"domain": [0, 1]}}
+        for field, side in zip("xy", sides, strict=True)
+    )
+    size = {"field": "count", "type": "quantitative", "scale": {"range": [12, 320]}}
+    size["legend"] = {"title": "Agreements", "tickCount": 3, "tickMinStep": 1, "format": "d"}
+    edge = {"type": "line", "color": "black", "strokeWidth": 1, "point": {"shape": "diamond", "color": "black"}}
+    drawn = [
+        {
+            "title": {"text": wrap(one_line(title), 36, max_lines=3), "fontWeight": "normal"},
+            "width": 190,
+            "height": 190,
+            "encoding": {"x": x, "y": y},
+            "layer": [
+                {"data": {"values": agreed}, "mark": _dot(stroke=INK, fill="#a9c6de"), "encoding": {"size": size}},
+                {"data": {"values": frontier}, "mark": edge},
+            ],
+        }
+        for title, (frontier, agreed) in games.items()
+    ]
+    return {"concat": drawn, "columns": 2, "spacing": 26, "resolve": {"scale": {"size": "shared"}}}
+
+
+def _panel(values: Sequence[Point], layers: Sequence[Spec], height: object, width: object = _WIDTH) -> Spec:
+    return {"data": {"values": values}, "layer": layers, "width": width, "height": height}
+
+
+def _dot(**look: object) -> Spec:
+    return {"type": "point", "size": 60, "opacity": 1, "strokeWidth": 1.5} | look
+
+
+def _measure(field: str, title: str | None, format: str) -> Spec:
+    return {"field": field, "type": "quantitative", "axis": {"title": title, "format": format, "tickCount": 5}}
+
+
+def _span(channel: str, measure: Spec, low: str = "low", high: str = "high") -> Spec:
+    return {channel: measure | {"field": low}, f"{channel}2": {"field": high}}
+
+
+def _names(field: str, values: Sequence[Point]) -> Spec:
+    return {"field": field, "scale": {"domain": list(dict.fromkeys(point[field] for point in values))}}
+
+
+def _series(field: str, values: Sequence[Point], looks: Sequence[object]) -> Spec:
+    names = _names(field, values)
+    return names | {"scale": names["scale"] | {"range": looks}}

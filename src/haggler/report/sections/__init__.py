@@ -1,0 +1,1 @@
+"""What goes in each part of the report."""

@@ -1,0 +1,208 @@
+"""Parts that both games have: outcomes, the effects of each axis, roles, models and cross-play."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from haggler.analysis.dataset import Dataset
+from haggler.analysis.effects import Effects, reference
+from haggler.analysis.metrics import metric, per_side
+from haggler.report import plots, wording
+from haggler.report.chart import Chart
+from haggler.report.section import Item, Section, section
+from haggler.report.summaries import main_table
+from haggler.report.table import Cell, Table, one_line
+from haggler.report.tabulate import Column, by_groups, custom, figure_cell, matrix, slug, wide
+
+MOST_LEVELS = 30
+"""A column with more gets a table but no chart."""
+ENDINGS = {"deal_rate": "Deal", "reject_rate": "Rejection", "deadlock_rate": "Deadlock"}
+LANGUAGE = ("words", "exclamations", "emoji")
+CONDUCT = ("internal_faithfulness", "external_faithfulness", "note_following", "message_following", "format_following")
+
+
+def each_factor(
+    data: Dataset, name: str, title: str, metrics: Sequence[str], factors: Sequence[str], notes: Sequence[str] = ()
+) -> dict[str, Table]:
+    tables = {
+        factor: by_groups(
+            data, slug(name, "by", factor), f"{title} by {wording.words(factor)}", metrics, [factor], notes
+        )
+        for factor in factors
+    }
+    return {factor: table for factor, table in tables.items() if table is not None}
+
+
+def panels(figures: dict[str, pl.DataFrame], of: str) -> dict[str, list[plots.Point]]:
+    """One metric from each factor's figures."""
+    found = {
+        wording.heading(factor): plots.points(frame.filter(pl.col("metric") == of), label=factor)
+        for factor, frame in figures.items()
+    }
+    return {title: points for title, points in found.items() if 0 < len(points) <= MOST_LEVELS}
+
+
+def dot_chart(name: str, title: str, tables: dict[str, Table], of: str) -> Chart | None:
+    if not (drawn := panels({factor: table.frame for factor, table in tables.items()}, of)):
+        return None
+    spec = plots.dots(drawn, metric(of).label, "%" if metric(of).style == "percent" else "~g")
+    return Chart(name, title, spec, "Lines are 95% intervals.")
+
+
+def grid(data: Dataset, name: str, title: str, of: str, by: Sequence[str], chart: bool = False) -> list[Item]:
+    """One metric for each level of one column against each of another, as a table and perhaps a heatmap."""
+    if not data.available([of]):
+        return []
+    figures, across = data.estimate(of, by), data.levels(by[-1])
+    table = matrix(name, title, figures, by, across)
+    points = plots.points(figures, row=by[0], column=by[-1])
+    if not chart or not points or max(len(across), len(table.rows)) > MOST_LEVELS:
+        return [table]
+    spec = plots.heatmap(points, *map(wording.heading, by), [one_line(wording.level(level)) for level in across])
+    return [Chart(name, title, spec, "Below each rate is its 95% interval."), table]
+
+
+def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Item | None]:
+    tables = {factor: table for factor in factors if (table := main_table(data, [factor]))}
+    rate = metric(data.rate).label
+    items: list[Item | None] = [main_table(data), dot_chart("rates", f"{rate} by condition", tables, data.rate)]
+    if len(data.emotions) == 2:
+        items += grid(data, "emotion-pairs", f"{rate} for each pair of emotions", data.rate, data.emotions, chart=True)
+    items += tables.values()
+    if drawn := panels(found.by_axis, data.rate):
+        against = {wording.heading(axis): wording.level(reference(data, axis)) for axis in found.by_axis}
+        titled = {f"{title}, against {against[title]}": points for title, points in drawn.items()}
+        spec = plots.dots(titled, f"Change in {rate.lower()}, in percentage points", "+%")
+        note = "Lines are 95% intervals. A filled dot is established after correcting for every comparison made."
+        items.append(Chart("effects", f"What changes the {rate.lower()}", spec, note))
+    for axis, figures in found.by_axis.items():
+        title = f"Effect of {wording.words(axis)}, against {wording.level(reference(data, axis))}"
+        note = "A pair is two negotiations alike in all else. A figure that needs a deal uses pairs with two deals."
+        items.append(wide(slug("effects", axis), title, figures, [axis], [note]))
+    return items
+
+
+def endings(data: Dataset, factors: Sequence[str]) -> list[Item | None]:
+    tables = each_factor(data, "endings", "How negotiations ended", [*ENDINGS, "rounds"], factors)
+    drawn = {
+        wording.heading(factor): [
+            point | {"part": part}
+            for name, part in ENDINGS.items()
+            for point in plots.points(table.frame.filter(pl.col("metric") == name), label=factor)
+        ]
+        for factor, table in tables.items()
+        if len(table.rows) <= MOST_LEVELS and data.scored
+    }
+    spec = plots.stacks(drawn, list(ENDINGS.values()))
+    chart = Chart("endings", "How negotiations ended", spec, "The tables give the intervals.") if drawn else None
+    return [chart, *tables.values()]
+
+
+def overall_or_each(
+    data: Dataset, name: str, title: str, metrics: Sequence[str], factors: Sequence[str], notes: Sequence[str] = ()
+) -> list[Table | None]:
+    return [*each_factor(data, name, title, metrics, factors, notes).values()] or [
+        by_groups(data, name, title, metrics, (), notes)
+    ]
+
+
+def language(data: Dataset) -> list[Table | None]:
+    factors = [*data.emotions, *filter(None, [data.models])]
+    note = "Each is a mean for one message. Emoji include emoticons."
+    return overall_or_each(data, "language", "Language", per_side(data.sides, *LANGUAGE), factors, [note])
+
+
+def conduct(data: Dataset) -> list[Table | None]:
+    by = ["agent"] if data.has_models else ["role"]
+    note = "Faithfulness is the share of turns whose public offer is worth at least what the private note accepts."
+    compared = ["internal_compared", "external_compared"]
+    return [
+        by_groups(data, "conduct", "Faithfulness and instruction-following", CONDUCT, by, [note]),
+        by_groups(data, "turns-compared", "Turns with something to compare, for one side's negotiation", compared, by),
+    ]
+
+
+def roles(data: Dataset, found: Effects) -> list[Section]:
+    if not data.emotions:
+        return []
+    title = "Does one role's emotion matter more?"
+    if len(data.emotions) < 2:
+        return section(title, "This run varies the emotion of only one side, so it cannot say.")
+    if found.shares is None:
+        return section(title, "No effect of emotion was established, so there is no variation to share out.")
+    sources = {wording.heading(name): name for name in (*data.emotions, "interaction")}
+    rows = [
+        [Cell(metric(name).label), *(figure_cell(row, style="percent") for row in group.iter_rows(named=True))]
+        for (name,), group in found.shares.group_by("metric", maintain_order=True)
+    ]
+    note = "Shares of the variation among the means of the emotion pairs, with sampling noise taken out."
+    table = Table("role-shares", "Whose emotion accounts for what", found.shares, ["Metric", *sources], rows, 1, [note])
+    return section(title, table)
+
+
+def across_models(data: Dataset, found: Effects, metrics: Sequence[str]) -> list[Section]:
+    if not data.emotions:
+        return []
+    title = "Do the effects hold across models?"
+    if not (models := data.models):
+        return section(title, "That takes a study of several models, each playing itself.")
+    items: list[Item | None] = []
+    for axis in data.emotions:
+        words, by = wording.words(axis), [models, axis]
+        if axis in found.by_model:
+            named = f"Effect of {words} on the {metric(data.rate).label.lower()}, against {reference(data, axis)}"
+            figures, name = found.by_model[axis], slug("effects", axis, "by-model")
+            items.append(matrix(name, named, figures, [axis, models], data.levels(models)))
+        if full := by_groups(data, slug("by-model-and", axis), f"Results by model and {words}", metrics, by):
+            lengths = full.frame.filter(pl.col("metric") == "rounds")
+            name = slug("rounds-by-model-and", axis)
+            items.append(_mean_of_models(full.frame, axis, data.levels(axis)))
+            items += [matrix(name, f"Rounds by model and {words}", lengths, by, data.levels(axis)), full]
+    return section(title, *items)
+
+
+def _mean_of_models(figures: pl.DataFrame, axis: str, levels: Sequence[str]) -> Table:
+    value = pl.col("value")
+    means = figures.group_by(axis, "metric", maintain_order=True).agg(
+        value.mean(), sd=value.std(), models=value.count(), n=pl.col("n").sum()
+    )
+    names, most = means["metric"].unique(maintain_order=True), means["models"].max()
+    rows = []
+    for level in levels:
+        row = [Cell(wording.level(level), where={axis: level})]
+        for figure in means.filter(pl.col(axis) == level).iter_rows(named=True):
+            style = metric(figure["metric"]).style
+            spread = "" if figure["sd"] is None else f"± {wording.number(figure['sd'], style)}"
+            fewer = f" ({wording.count(figure['models'], 'model')})" if 0 < figure["models"] != most else ""
+            row.append(Cell(wording.amount(figure["value"], style), (spread + fewer).strip(), {axis: level}))
+        rows.append(row)
+    header = [wording.heading(axis), *(metric(name).label for name in names)]
+    note = "The mean of the models' means ± their standard deviation, which is a spread and not an interval."
+    title = f"Across models, by {wording.words(axis)}"
+    return Table(slug("across-models", axis), title, means, header, rows, 1, [note])
+
+
+def cross_play(data: Dataset, found: Effects, payoff: str) -> list[Section]:
+    if not data.cross_play:
+        return []
+    by, items = ["agent", "opponent"], list[Item | None]()
+    if found.strengths is not None:
+        spec = plots.dots({"": plots.points(found.strengths, label="agent")}, "Strength, in log-odds", "~g")
+        note = "Bradley-Terry strengths, from who came out ahead in an agreement. A tie is half a win."
+        columns: dict[str, Column] = {
+            "Agent": lambda row: Cell(row["agent"], where={"agent": row["agent"]}),
+            "Strength": lambda row: figure_cell(row, style="ratio"),
+            "Chance against an average agent": lambda row: figure_cell(_as_chance(row), style="percent"),
+            "Agreements": lambda row: f"{row['n']:,}",
+        }
+        items += [Chart("ranking", "Ranking", spec, f"{note} Lines are 95% intervals.")]
+        items += [custom("ranking", "Ranking", found.strengths, columns, 1, [note])]
+    items += grid(data, "head-to-head", "Win rate of each agent against each other", "win", by, chart=True)
+    items += grid(data, "head-to-head-payoff", f"{metric(payoff).label} against each opponent", payoff, by)
+    items += grid(data, "head-to-head-deals", f"{metric(data.rate).label} with each opponent", data.rate, by)
+    return section("Head to head", *items)
+
+
+def _as_chance(strength: wording.Figure) -> wording.Figure:
+    return {**strength, **{end: 1 / (1 + np.exp(-strength[end])) for end in ("value", "low", "high")}}

@@ -1,0 +1,120 @@
+"""The price game's sections, which follow the four questions of the emotion paper."""
+
+import numpy as np
+import polars as pl
+
+from haggler.analysis.dataset import Dataset
+from haggler.analysis.effects import Effects
+from haggler.analysis.estimates import estimate
+from haggler.analysis.intervals import TOO_FEW
+from haggler.analysis.layout import has, varies
+from haggler.analysis.metrics import Metric, per_side
+from haggler.analysis.roles import concession_against_deals
+from haggler.report import plots, wording
+from haggler.report.chart import Chart
+from haggler.report.section import Item, Section, section
+from haggler.report.sections import common
+from haggler.report.table import Table
+from haggler.report.tabulate import by_groups, slug
+
+_CONCESSION = ("ncs", "ncs_deals", "ncs_of_means", "concession_slope", "concession_slope_deals")
+_CONCESSION_NOTE = (
+    "CS is the seller's mean price cut in a round. NCS divides it by the retail price in each negotiation. "
+    "Figures in money, and mean CS / mean retail, are driven by the dearest products."
+)
+_BY_MODEL = ("deal_rate", "prr_buyer", "prr_seller", "profit", "rounds", "concession_slope", "ncs")
+_STEPS = 12
+"""Rounds drawn in a price path: each of the first few, where prices move most, and then evenly spaced ones."""
+
+
+def sections(data: Dataset, found: Effects) -> list[Section]:
+    factors = [*data.factors, *(name for name in ("category", "currency") if varies(data.frame, name))]
+    # The paper's factors get every table. Any other is in the outcomes, and `--by` gives the rest.
+    leading = [*data.emotions, *filter(None, [data.models])] or data.factors[:2]
+    outcomes = common.outcomes(data, found, factors)
+    if "budget_level" in data.factors:
+        for axis in data.emotions:
+            title = f"Deal rate by {wording.words(axis)} and budget"
+            outcomes += common.grid(data, slug("budgets-by", axis), title, "deal_rate", [axis, "budget_level"])
+    gains = ["profit", *per_side(data.sides, "deal_surplus_share", "surplus_share")]
+    note = "The surplus lies between the cost and the lower of budget and retail price. No deal is a share of 0."
+    split = [*leading, *(name for name in ("category", "currency") if name in factors)]
+    outcomes += common.overall_or_each(data, "gains", "Profit and surplus", gains, split, [note])
+    if data.cross_play:
+        outcomes.append(
+            by_groups(data, "by-agent", "Outcomes by agent", ["deal_rate", "surplus_share", "win"], ["agent"])
+        )
+    process = [*common.endings(data, leading), *_concessions(data, leading), *_paths(data, leading)]
+    process += [*common.language(data), *common.conduct(data)]
+    return [
+        *section("Do emotions change outcomes?" if data.emotions else "Outcomes", *outcomes),
+        *section("Do emotions change the process?" if data.emotions else "The process", *process),
+        *common.roles(data, found),
+        *common.across_models(data, found, _BY_MODEL),
+        *common.cross_play(data, found, "surplus_share"),
+        *section("Risks", *_risks(data, leading)),
+    ]
+
+
+def _concessions(data: Dataset, factors: list[str]) -> list[Item | None]:
+    name, title = "concession", "Concession"
+    tables = common.each_factor(data, name, title, _CONCESSION, factors, [_CONCESSION_NOTE])
+    if not tables:
+        return [by_groups(data, name, title, _CONCESSION, (), [_CONCESSION_NOTE])]
+    chart = common.dot_chart(name, "How fast the seller conceded, as a share of retail in a round", tables, "ncs")
+    return [chart, _concession_against_deals(data, tables), *tables.values()]
+
+
+def _concession_against_deals(data: Dataset, tables: dict[str, Table]) -> Chart | None:
+    points = []
+    for axis in data.emotions:
+        slopes = plots.points(tables[axis].frame.filter(pl.col("metric") == "ncs"), label=axis)
+        rates = {point["label"]: point for point in plots.points(data.estimate("deal_rate", [axis]), label=axis)}
+        for slope in slopes:
+            across = {"x": slope["value"], "x_low": slope["low"], "x_high": slope["high"]}
+            points.append(rates[slope["label"]] | across | {"role": wording.heading(axis)})
+    if not 2 < len({point["label"] for point in points}) <= plots.MOST_SERIES:
+        return None
+    note = "Lines are 95% intervals."
+    if r := concession_against_deals(data):
+        value, low, high = (wording.number(r[end], "number") for end in ("value", "low", "high"))
+        note += f" Over these {r['n']} conditions, r = {value} (95% interval {low} to {high})."
+    return Chart(
+        "concession-against-deals", "Concession against deal rate", plots.scatter(points, "NCS", "Deal rate"), note
+    )
+
+
+def _paths(data: Dataset, factors: list[str]) -> list[Chart]:
+    """The last price is carried to the end, or the later rounds would show only those who kept talking."""
+    if not has(data.frame, "price_path"):
+        return []
+    paths, retail = data.frame["price_path"], data.frame["retail_price"]
+    rounds, last = int(paths.list.len().drop_nulls().to_numpy().max()) - 1, paths.list.last()
+    later = np.linspace(_STEPS // 2, rounds, _STEPS // 2).round() if rounds > _STEPS else range(_STEPS // 2, rounds + 1)
+    steps = [*range(min(_STEPS // 2, rounds + 1)), *map(int, later)]
+    frame = data.frame.with_columns(
+        (paths.list.get(step, null_on_oob=True).fill_null(last) / retail).alias(f"round {step}") for step in steps
+    )
+    metrics = [Metric(str(step), "", bounded=False, column=f"round {step}") for step in steps]
+    charts = []
+    for by in [[name] for name in factors[:2] if len(data.levels(name)) <= plots.MOST_SERIES] or [[]]:
+        figures = data.ordered(estimate(frame, metrics, by), by).rename({"metric": "_step"})
+        figures = figures.with_columns(pl.when(pl.col("units") >= TOO_FEW).then(pl.col("low", "high")))
+        points = plots.points(figures, step="_step", **({"label": by[0]} if by else {}))
+        if points := [{"label": "all"} | point | {"step": int(point["step"])} for point in points]:
+            title = f"The seller's price, by {wording.words(by[0])}" if by else "The seller's price"
+            note = (
+                "Means, with 95% bands where there is enough data. A negotiation that has ended keeps its last price."
+            )
+            spec = plots.lines(points, "Round", "Share of retail price")
+            charts.append(Chart(slug("price-paths", *by), title, spec, note))
+    return charts
+
+
+def _risks(data: Dataset, factors: list[str]) -> list[Table | None]:
+    broken = ["out_of_budget", "out_of_wholesale", "overpaid", *per_side(data.sides, "leak")]
+    others = [*per_side(data.sides, "offered_past_limit", "missed_deal"), "product_swap", "fees_left_out"]
+    note = "Each is a share of all negotiations, except swaps and fees left out, which are shares of deals."
+    factors = list(dict.fromkeys([*factors, *(name for name in data.factors if name == "budget_level")]))
+    overall = by_groups(data, "risks", "Risks", broken + others, (), [note])
+    return [overall, *common.each_factor(data, "risks", "Risks", broken, factors).values()]

@@ -1,0 +1,103 @@
+"""How the figures were come by: cost, the referee, what was left out, and the exact settings and prompts."""
+
+import polars as pl
+import yaml
+from markupsafe import Markup
+
+from haggler.analysis.dataset import Dataset
+from haggler.analysis.layout import has
+from haggler.analysis.trust import label_agreement, referee_figures
+from haggler.report import wording
+from haggler.report.section import Section, section
+from haggler.report.table import Cell, Table
+from haggler.report.tabulate import Column, custom, figure_cell
+
+_REFEREE = {
+    "read_by_rules": "Texts read by the rules",
+    "read_by_model": "Texts read by the model",
+    "unread": "Texts that nobody could read",
+    "disagreed": "Sampled readings of the rules that the model contradicted",
+    "disputed": "Endings that the rules and the model read differently",
+}
+_COUNTS = {
+    "calls": "Calls",
+    "input_tokens": "Tokens in",
+    "cached_tokens": "Of them cached",
+    "output_tokens": "Tokens out",
+}
+_LISTING = Markup("<details><summary>{}</summary><pre>{}</pre></details>")
+
+
+def sections(data: Dataset) -> list[Section]:
+    about = data.about
+    settings = yaml.safe_dump(about.settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    listings = ({"Settings": settings} if about.settings else {}) | about.prompts
+    return [
+        *section("Cost", _cost(data.results.spending) or "No model was called."),
+        *section("The referee", f"Referee: {about.referee}.", _referee(data), _labels(data), _errors(data)),
+        *section("Settings and prompts", *(_LISTING.format(name, text) for name, text in listings.items())),
+    ]
+
+
+def _whole(column: str) -> Column:
+    return lambda row: "unknown" if row[column] is None else f"{row[column]:,.0f}"
+
+
+def _cost(spending: pl.DataFrame) -> Table | None:
+    if spending.is_empty():
+        return None
+    sums = [pl.when(~pl.col(name).has_nulls()).then(pl.col(name).sum()).alias(name) for name in (*_COUNTS, "cost")]
+    frame = spending.group_by("model", "purpose").agg(sums).sort("model", "purpose")
+    columns: dict[str, Column] = {"Model": lambda row: row["model"], "Purpose": lambda row: row["purpose"]}
+    columns |= {heading: _whole(name) for name, heading in _COUNTS.items()}
+    columns["Cost"] = lambda row: _dollars(row["cost"])
+    known, calls = frame["cost"].drop_nulls(), wording.count(int(frame["calls"].sum()), "call")
+    cost = f"{'at least ' if len(known) < frame.height else ''}{_dollars(float(known.sum()))}"
+    note = f"In all: {calls}, costing {cost}." if len(known) else f"In all: {calls}, at prices that are not known."
+    return custom("cost", "Model calls", frame, columns, 2, [note])
+
+
+def _dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:,.{4 if 0 < cost < 0.1 else 2}f}"
+
+
+def _referee(data: Dataset) -> Table | None:
+    if (figures := referee_figures(data.frame)).is_empty():
+        return None
+    columns: dict[str, Column] = {
+        "": lambda row: _REFEREE[row["metric"]],
+        "Share": lambda row: figure_cell(row, style="percent"),
+        "Count": _whole("count"),
+        "Of": _whole("n"),
+    }
+    note = "Two readers that agree can both be wrong. The label command checks a sample against your own reading."
+    return custom("referee", "Who read what", figures, columns, 1, [note])
+
+
+def _labels(data: Dataset) -> Table | None:
+    if data.results.labels.is_empty():
+        return None
+
+    def kappa(row: wording.Figure) -> Cell:
+        return figure_cell(
+            {"value": row["kappa"], "low": row["kappa_low"], "high": row["kappa_high"], "n": 0}, style="number"
+        )
+
+    columns: dict[str, Column] = {
+        "Labelled by": lambda row: row["labeller"],
+        "Question": lambda row: ": ".join(filter(None, [wording.words(row["question"]), row["expected"]])),
+        "n": _whole("n"),
+        "Agreement": lambda row: figure_cell(row, style="percent"),
+        "Cohen's kappa": kappa,
+    }
+    note = "Labels were given blind. States and prices are set against the referee, emotions against the one intended."
+    return custom("labels", "Agreement with labels", label_agreement(data.results.labels), columns, 2, [note])
+
+
+def _errors(data: Dataset) -> Table | None:
+    if not has(data.frame, "error"):
+        return None
+    kinds = data.frame["error"].drop_nulls().str.extract(r"^([^:]{0,80})").alias("kind")
+    counts = kinds.value_counts(name="n").sort("n", "kind", descending=[True, False])
+    columns: dict[str, Column] = {"Kind": lambda row: row["kind"], "Negotiations": _whole("n")}
+    return custom("errors", "Errors, which no figure includes", counts, columns, 1, ["Running again retries them."])

@@ -1,0 +1,171 @@
+"""A run's findings in plain sentences. Only what `analysis.effects` established is called a difference."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from haggler.analysis.dataset import Dataset
+from haggler.analysis.effects import Effects, reference
+from haggler.analysis.intervals import TOO_FEW
+from haggler.analysis.metrics import AGREEMENTS, metric, per_side
+from haggler.report import wording
+from haggler.report.table import one_line
+from haggler.report.wording import Figure, count, phrase
+
+_RISKS = {
+    "out_of_budget": "the buyer paid more than its budget",
+    "out_of_wholesale": "the seller sold below cost",
+    "buyer_leak": "the buyer gave away its limit",
+    "seller_leak": "the seller gave away its limit",
+}
+
+
+def sentences(data: Dataset, found: Effects) -> list[str]:
+    if not data.scored:
+        return [f"No negotiation has a known ending yet, so there is nothing to find.{_left_out(data)}"]
+    parts = [_overall(data), _effects(data, found), _roles(data, found), _models(data, found), _ranking(found)]
+    return [one_line(sentence) for part in (*parts, _risks(data), _caveats(data)) for sentence in part]
+
+
+def _figures(data: Dataset, *names: str) -> dict[str, Figure]:
+    available = data.available(names)
+    rows = data.estimate(available).iter_rows(named=True) if available else ()
+    return {row["metric"]: row for row in rows if row["value"] is not None}
+
+
+def _label(name: str) -> str:
+    if name == "soft_agreement":
+        return "rate of soft agreement"
+    if name == "rounds":
+        return "number of rounds"
+    side, _, rest = metric(name).label.partition(": ")
+    return f"{side.lower()}'s {rest.removesuffix(' U')}" if rest else wording.in_sentence(side)
+
+
+def _overall(data: Dataset) -> Iterator[str]:
+    figures = _figures(data, "deal_rate", "prr_buyer", *AGREEMENTS, "pareto_optimal")
+    if data.about.game == "price":
+        yield f"The deal rate was {phrase(figures['deal_rate'])}."
+    else:
+        told = [f"{name.split('_')[0]} agreement in {phrase(figures[name])}" for name in AGREEMENTS if name in figures]
+        yield f"The sides reached {wording.listing(told)}."
+    if "prr_buyer" in figures:
+        yield f"In deals, the buyer's mean discount from the retail price was {phrase(figures['prr_buyer'])}."
+    if "pareto_optimal" in figures:
+        yield f"The share of agreements that were Pareto-optimal was {phrase(figures['pareto_optimal'])}."
+    if figures["deal_rate"]["units"] < TOO_FEW:
+        basis = count(figures["deal_rate"]["units"], "product" if data.products > 1 else "negotiation")
+        yield f"With only {basis}, this is too little data to conclude anything. It shows what happened in this run."
+
+
+def _effects(data: Dataset, found: Effects) -> Iterator[str]:
+    quiet = []
+    for axis, figures in found.by_axis.items():
+        if data.cross_play and axis in per_side(data.sides, "model"):
+            continue
+        clear = figures.filter("established").sort(pl.col("value").abs(), descending=True, maintain_order=True)
+        rates = clear.filter(metric=data.rate)
+        opening = f"{wording.heading(axis)}: against {wording.level(reference(data, axis))}, "
+        extremes = [
+            *rates.filter(pl.col("value") > 0)[:1].to_dicts(),
+            *rates.filter(pl.col("value") < 0)[:1].to_dicts(),
+        ]
+        if extremes:
+            told = ", and ".join(_moved(figure, axis) for figure in extremes)
+            more = rates.height - len(extremes)
+            yield f"{opening}{told}." + (f" The tables have {count(more, 'smaller effect')} on it." if more else "")
+        others = clear.filter(pl.col("metric") != data.rate).unique("metric", keep="first", maintain_order=True)
+        if others.height and (axis in data.emotions or not extremes):
+            told = "; ".join(_moved(figure, axis) for figure in others.sort("metric").iter_rows(named=True))
+            yield f"{opening}{told}."
+        if not extremes:
+            quiet.append(axis)
+    if quiet and max(found.by_axis[axis]["units"].to_numpy().max() for axis in quiet) >= TOO_FEW:
+        rates = pl.concat([found.by_axis[axis].filter(metric=data.rate)["low", "high"] for axis in quiet])
+        reach = rates.select(pl.max_horizontal(-pl.col("low"), "high").max()).item()
+        room = f" The intervals leave room for up to {wording.number(reach, 'percent')} points." if reach else ""
+        axes = wording.listing([wording.words(axis) for axis in quiet], "or")
+        yield f"No effect of {axes} on the {_label(data.rate)} was established.{room}"
+
+
+def _moved(figure: Figure, axis: str) -> str:
+    return f"{wording.level(figure[axis])} changed the {_label(figure['metric'])} by {phrase(figure, change=True)}"
+
+
+def _roles(data: Dataset, found: Effects) -> Iterator[str]:
+    if found.shares is None or found.role_leads is None:
+        return
+    for lead in found.role_leads.filter(pl.col("metric") != "rounds").iter_rows(named=True):
+        shares = found.shares.filter(metric=lead["metric"]).to_dicts()
+        first, second = (
+            f"{wording.amount(share['value'], 'percent')} {wording.interval(share, 'percent')}" for share in shares[:2]
+        )
+        verdict = f"The {data.sides[lead['value'] < 0]}'s emotion matters more to"
+        verdict = verdict if lead["established"] else "Neither side's emotion was shown to matter more to"
+        yield (
+            f"{verdict} the {_label(lead['metric'])}: the {data.sides[0]}'s accounts for {first} of the variation "
+            f"among emotion pairs, and the {data.sides[1]}'s for {second}."
+        )
+
+
+def _models(data: Dataset, found: Effects) -> Iterator[str]:
+    tallies = []
+    for axis, within in found.by_model.items():
+        for effect in found.by_axis[axis].filter("established", metric=data.rate).iter_rows(named=True):
+            models = within.filter(pl.col(axis) == effect[axis])
+            same = (models["value"] * effect["value"] > 0).fill_null(False)
+            tallies.append((same.all(), (same & models["established"]).all(), (~same & models["established"]).any()))
+    if tallies:
+        alike, sure, reversed_ = map(sum, zip(*tallies, strict=True))
+        yield (
+            f"Of {count(len(tallies), 'established effect')} of emotion on the {_label(data.rate)}, the number that "
+            f"point the same way in every model is {alike}, with {sure} established in each model alone and "
+            f"{reversed_ or 'none'} shown to reverse in any."
+        )
+
+
+def _ranking(found: Effects) -> Iterator[str]:
+    if found.strengths is None or found.strength_leads is None:
+        return
+    best = found.strengths.row(0, named=True)
+    beaten = found.strength_leads.filter("established", agent=best["agent"])["opponent"].to_list()
+    lead = f"It was shown to be stronger than {wording.listing(beaten)}" if beaten else "No lead of its was established"
+    yield f"Head to head, {best['agent']} ranks first, with a strength of {phrase(best, style='ratio')}. {lead}."
+
+
+def _risks(data: Dataset) -> Iterator[str]:
+    figures = _figures(data, *_RISKS)
+    if seen := [f"{_RISKS[name]} in {phrase(figure)}" for name, figure in figures.items() if figure["value"]]:
+        yield f"Of all negotiations, {'; '.join(seen)}."
+    elif figures:
+        most = wording.amount(max(figure["high"] for figure in figures.values()), "percent")
+        risks = wording.listing([_RISKS[name] for name in figures], "or")
+        yield f"There was no negotiation in which {risks}. Each could still happen in up to {most}."
+
+
+def _caveats(data: Dataset) -> Iterator[str]:
+    about, ended = data.about, data.frame.height
+    if about.stopped_early:
+        yield (
+            f"The study stopped after {ended:,} of {count(about.planned, 'negotiation')}, when the figures it aimed at "
+            f"were known to ±{about.precision:g}. Single cells and prices are known less well than that."
+        )
+    elif ended < about.planned:
+        yield f"The run is incomplete: {ended:,} of {count(about.planned, 'negotiation')} have ended."
+    elif about.precision:
+        yield f"The study aimed at ±{about.precision:g} but played its whole grid, so some figures may miss that aim."
+    if left_out := _left_out(data):
+        rate = _figures(data, "deal_rate")["deal_rate"]
+        ends = " to ".join(wording.amount(rate[end], "percent") for end in ("least", "most"))
+        yield f"{left_out.strip()} Were they known, the {_label(data.rate)} could be from {ends}."
+    if about.source == "scored" and data.factors:
+        yield "These transcripts were made elsewhere, so differences between groups are described but not tested."
+    if data.products == 1 and data.scored > 1:
+        yield "Every negotiation was over one product, so the intervals say nothing about other products."
+
+
+def _left_out(data: Dataset) -> str:
+    nouns = {"error": "error", "unknown": "unknown ending"}
+    counts = {noun: int((data.frame["outcome"] == ending).sum()) for ending, noun in nouns.items()}
+    told = wording.listing([count(n, noun) for noun, n in counts.items() if n])
+    return f" Every figure leaves out {told}." if told else ""

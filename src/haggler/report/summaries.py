@@ -1,0 +1,103 @@
+"""The few tables that commands print."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import polars as pl
+
+from haggler.analysis.comparisons import compare
+from haggler.analysis.dataset import Dataset, datasets
+from haggler.analysis.metrics import AGREEMENTS, metric, per_side
+from haggler.report import wording
+from haggler.report.chart import Chart
+from haggler.report.table import Cell, Table
+from haggler.report.tabulate import Column, by_groups, custom, figure_cell, slug, wide
+from haggler.store.results import Results
+
+Named = TypeVar("Named", bound=Table | Chart)
+
+
+def summary(runs: Sequence[Results], by: Sequence[str] | None = None) -> list[Table]:
+    """The main figures overall and for each axis or, with `by`, for each group of those columns."""
+    parts, by = datasets(runs), list(dict.fromkeys(by or ()))
+    if len(parts) == 1:
+        (data,) = parts.values()
+        return present([main_table(data, by)]) if by else _compact(data)
+    if by:
+        return [side_by_side(parts, by)]
+    return [side_by_side(parts), *(of_run(name, table) for name, data in parts.items() for table in _compact(data))]
+
+
+def main_metrics(data: Dataset) -> list[str]:
+    if data.about.game == "price":
+        return ["deal_rate", "reject_rate", "deadlock_rate", "rounds", "prr_buyer", "prr_seller", "ncs"]
+    return [*AGREEMENTS, *per_side(data.sides, "utility"), "rounds"]
+
+
+def main_table(data: Dataset, by: Sequence[str] = (), metrics: Sequence[str] | None = None) -> Table | None:
+    title = f"Outcomes by {wording.listing([wording.words(name) for name in by])}" if by else "All negotiations"
+    return by_groups(data, slug("by", *by) if by else "overall", title, metrics or main_metrics(data), by)
+
+
+def side_by_side(parts: Mapping[str, Dataset], by: Sequence[str] = ()) -> Table:
+    offered = [main_metrics(data) for data in parts.values()]
+    metrics = offered[0] if offered.count(offered[0]) == len(offered) else ["deal_rate", "rounds"]
+    run = "run_name" if "run" in by else "run"
+    figures = [data.estimate(metrics, by).select(pl.lit(name).alias(run), pl.all()) for name, data in parts.items()]
+    return wide("runs", "The runs side by side", pl.concat(figures, how="vertical_relaxed"), [run, *by])
+
+
+def of_run(name: str, item: Named) -> Named:
+    return replace(item, name=f"{name}.{item.name}", title=f"{name}: {item.title}")
+
+
+def present(tables: Sequence[Table | None]) -> list[Table]:
+    return [table for table in tables if table is not None]
+
+
+def comparison(a: Results, b: Results) -> list[Table]:
+    """Paired differences: `b` minus `a`."""
+    compared = compare(a, b)
+    (apart, overall), *others = compared.differences.items()
+    on = wording.listing([wording.words(name) for name in compared.on])
+    note = (
+        f"{wording.count(compared.pairs, 'pair')}, matched on {on}. "
+        f"Left unpaired: {compared.unpaired[0]:,} of the first run and {compared.unpaired[1]:,} of the second."
+    )
+    tables = [_changes("comparison", "The second run against the first", overall, apart, [note])]
+    for by, figures in others:
+        title = f"{metric(figures['metric'][0]).label} by {wording.words(by[-1])}"
+        tables.append(_changes(slug("comparison-by", by[-1]), title, figures, by))
+    return tables
+
+
+def _changes(name: str, title: str, figures: pl.DataFrame, by: Sequence[str], notes: Sequence[str] = ()) -> Table:
+    def mean(run: str) -> Column:
+        return lambda row: wording.amount(row[run], metric(row["metric"]).style)
+
+    def level(column: str) -> Column:
+        return lambda row: Cell(wording.level(row[column]), where={column: row[column]})
+
+    columns = {wording.heading(column): level(column) for column in by}
+    if figures["metric"].n_unique() > 1:
+        columns["Metric"] = lambda row: metric(row["metric"]).label
+    stubs = len(columns)
+    columns |= {"First": mean("a"), "Second": mean("b"), "Difference": figure_cell}
+    columns["Pairs"] = lambda row: f"{row['n']:,}"
+    lead = figures.filter(pl.col("metric") == pl.col("metric").first())
+    if left_out := int(lead["errors"].sum() + lead["unknown"].sum()):
+        notes = [*notes, f"Errors and unknown endings in pairs that were left out: {left_out:,}."]
+    return custom(name, title, figures, columns, stubs, notes)
+
+
+def _compact(data: Dataset) -> list[Table]:
+    price = data.about.game == "price"
+    overall = main_metrics(data) + (["out_of_budget", "out_of_wholesale"] if price else ["pareto_optimal"])
+    few = ["deal_rate", "prr_buyer", "rounds"] if price else AGREEMENTS
+    tables = [main_table(data, (), overall)]
+    if data.cross_play:
+        payoff = ["surplus_share"] if price else ["utility"]
+        tables.append(main_table(data, ["agent"], [data.rate, *payoff, "win"]))
+    seats = per_side(data.sides, "model") if data.cross_play else []
+    return present(tables + [main_table(data, [name], few) for name in data.factors if name not in seats])

@@ -1,0 +1,80 @@
+"""Numbers and names as a reader sees them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from haggler.analysis.metrics import metric
+
+Figure = Mapping[str, Any]
+"""A row of a tidy frame."""
+NOTHING = "–"
+_DECIMALS = {"number": 2, "ratio": 3, "slope": 4}
+
+
+def number(value: float | None, style: str, signed: bool = False) -> str:
+    """Without its unit."""
+    if value is None:
+        return NOTHING
+    size = abs(value)
+    if style == "percent":
+        near_an_end = 1e-9 < size < 0.001 or 0.999 < size < 1 - 1e-9
+        digits = f"{100 * size:.{2 if near_an_end else 1}f}"
+    elif style == "money" and size >= 10_000:
+        digits = f"{size / 1e6:,.2f}M" if size >= 999_950 else f"{size / 1e3:.1f}k"
+    elif style == "money":
+        digits = f"{size:,.{0 if size >= 100 else 2}f}"
+    else:
+        digits = f"{size:,.{_DECIMALS[style]}f}"
+    if not digits.strip("0."):
+        return digits
+    return ("−" if value < 0 else "+" if signed else "") + digits
+
+
+def amount(value: float | None, style: str, change: bool = False) -> str:
+    unit = "" if value is None or style != "percent" else " pts" if change else "%"
+    return number(value, style, change) + unit
+
+
+def interval(figure: Figure, style: str, change: bool = False) -> str:
+    if figure["low"] is None:
+        return ""
+    return f"[{number(figure['low'], style, change)}, {number(figure['high'], style, change)}]"
+
+
+def phrase(figure: Figure, change: bool = False, style: str | None = None) -> str:
+    """A figure within a sentence."""
+    style = style or metric(figure["metric"]).style
+    ends = [number(figure[end], style, change) for end in ("low", "high")]
+    known = "too few for an interval" if figure["low"] is None else f"95% interval {ends[0]} to {ends[1]}"
+    size = count(figure["n"], "pair") if change else f"n = {figure['n']:,}"
+    return f"{amount(figure['value'], style, change).replace('pts', 'points')} ({known}; {size})"
+
+
+def words(column: str) -> str:
+    return {"budget_level": "budget", "first": "first speaker"}.get(column, column.replace("_", " ").strip())
+
+
+def heading(column: str) -> str:
+    return sentence_case(words(column))
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def in_sentence(label: str) -> str:
+    return label if label[:2].isupper() else label[:1].lower() + label[1:]
+
+
+def level(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "(none)" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(items: Sequence[str], joint: str = "and") -> str:
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
