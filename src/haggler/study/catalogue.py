@@ -23,6 +23,7 @@ from haggler.study.cells import (
 )
 from haggler.study.headers import Headers, split_currency
 from haggler.study.table import Table, read_table
+from haggler.study.totals import Totals
 
 __all__ = ["load_catalogue", "parse_money"]
 
@@ -31,7 +32,6 @@ T = TypeVar("T")
 BUNDLED = Path(__file__).parents[1] / "bundled" / "catalogue.csv"
 
 _NO_AMOUNT = frozenset(["", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none"])
-_SUMMARY = re.compile(r"\b(?:(?:grand |sub[- ]?)?totals?|sum|summe|gesamt|average|mean)\b:?", re.IGNORECASE)
 _WORDY = re.compile(r"[^\s`=_*-]")
 
 
@@ -87,7 +87,7 @@ class _Listing:
     def products(self, cost_ratio: float | None, currency: str | None) -> Iterator[Product]:
         retail_cells, cost_cells = self._column("retail_price", _amount), self._column("cost", _amount)
         mark = decimal_mark(filter(None, retail_cells + cost_cells), comma_separated=self.table.comma_separated)
-        totals, estimated = _Totals(), False
+        totals, estimated = Totals(), False
         for index, name, retail, cost, category, features, code in zip(
             self.indices,
             self._column("name", clean),
@@ -101,7 +101,7 @@ class _Listing:
             if retail is None and not _WORDY.search("".join(str(cell or "") for cell in self.table.rows[index])):
                 continue  # spaces, a rule or a code fence
             try:
-                if totals.is_total(name, retail, category):
+                if totals.is_total(name, retail, cost, category):
                     continue
                 if cost is None and retail and cost_ratio:
                     cost, estimated = max(round(retail * cost_ratio, 2), 0.01), True
@@ -140,12 +140,13 @@ class _Listing:
             (price.mark if price else "", paid.mark if paid else "", stated)
             for price, paid, stated in zip(retail, cost, self._column("currency", _currency), strict=True)
         ]
+        shown = preferred or _only_currency(set(self.table.marks))
         codes: dict[tuple[str, str, str], str | None] = {}
         for index, row in zip(self.indices, rows, strict=True):
             if row not in codes:
                 marks = {*row, *self.marks} - {""}
                 try:
-                    codes[row] = currency_of(marks, preferred) if marks else None
+                    codes[row] = currency_of(marks, shown) if marks else None
                 except ValueError as error:
                     raise self.table.error(index, error) from None
         default = preferred or _only_currency({*filter(None, codes.values()), *self.table.marks})
@@ -153,35 +154,6 @@ class _Listing:
 
     def _bad_cell(self, index: int, field: str, error: ValueError) -> InputError:
         return self.table.error(index, f"{field} {quoted(self.table.rows[index][self.positions[field]])} {error}")
-
-
-class _Totals:
-    """Tells a totals row from a product such as Colgate Total, by adding up."""
-
-    def __init__(self) -> None:
-        self.overall = self.section = 0.0
-        self.count = 0
-        self.category = ""
-
-    def is_total(self, name: str, retail: float | None, category: str) -> bool:
-        if not name or _SUMMARY.search(name):
-            subject = _SUMMARY.sub("", name).strip()
-            adds_up = retail is not None and min(abs(retail - self.overall), abs(retail - self.section)) < 0.011
-            if adds_up and (self.count > 1 or (name and folded(subject) in ("", folded(self.category)))):
-                self.section, self.count = 0.0, 0
-                return True
-            if name and not subject:
-                if retail is None:
-                    return True
-                raise ValueError(
-                    f"{quoted(name)} is not the sum of the rows above. Delete the row or, if it is a product, "
-                    "give it a fuller name."
-                )
-        self.overall += retail or 0
-        self.section += retail or 0
-        self.count += 1
-        self.category = category
-        return False
 
 
 def _amount(cell: object) -> Amount | None:

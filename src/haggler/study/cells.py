@@ -28,6 +28,7 @@ _MEANINGS = {code: [code] for code in _ISO_4217.split()} | {
     sign: codes.split(",") for sign, codes in (pair.split("=") for pair in _SIGNS.split())
 }
 
+_NOT_POSITIVE = "is not positive. Write an amount above zero."
 _PLAIN = re.compile(r"[0-9]+(\.[0-9]{1,2})?")
 _MARKED = re.compile(
     r"(?P<before>[^\d.,]*(?:(?<=[A-Za-z])\.)?) ?(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:[eE][+-]?\d+)?)"
@@ -39,6 +40,7 @@ _NOTATIONS = {
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d+)?(?:[eE][+-]?\d+)?"),
 }
 _TO_FLOAT = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_FULL_WIDTH = re.compile("[！-～￠-￦]")
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff\ud800-\udfff]")
 
 
@@ -75,11 +77,16 @@ def read_amount(cell: object) -> Amount:
         if plain := _PLAIN.fullmatch(cell):
             number = _positive(float(cell))
             return Amount(number, None if plain[1] else number)
-        if len(cell) < 100 and (amount := _read_marked(clean(unicodedata.normalize("NFKC", cell)))):
+        if len(cell) < 100 and (amount := _read_marked(" ".join(_plain_width(cell).split()))):
             return amount
     elif isinstance(cell, int | float) and not isinstance(cell, bool) and cell == cell:
         return Amount(number := _positive(cell), number)
     raise ValueError("is not an amount. Write one number, as in 1299.50 or $1,299.50.")
+
+
+def _plain_width(text: str) -> str:
+    """NFKC on all of it would turn a footnoted 12² into 122."""
+    return _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), _UNPRINTABLE.sub("", text))
 
 
 def _read_marked(text: str) -> Amount | None:
@@ -87,19 +94,20 @@ def _read_marked(text: str) -> Amount | None:
         return None
     before, digits, after = found.groups()
     if before.startswith(("-", "−", "(")) or before.endswith(("-", "−")):
-        _positive(-1)
+        raise ValueError(_NOT_POSITIVE)
     marks = _marks(before, after)
     if marks is None:
         return None
-    point, comma = (
-        _positive(float(digits.translate(_TO_FLOAT[mark]))) if notation.fullmatch(digits) else None
-        for mark, notation in _NOTATIONS.items()
-    )
+    point, comma = _number(digits, "."), _number(digits, ",")
     if point is None and comma is None:
         return None
     if point is not None and "," in digits and (before or marks in ("USD", "GBP")):
         comma = None  # nobody means 1.2 by $1,200
     return Amount(point, comma, marks)
+
+
+def _number(digits: str, mark: str) -> float | None:
+    return _positive(float(digits.translate(_TO_FLOAT[mark]))) if _NOTATIONS[mark].fullmatch(digits) else None
 
 
 @lru_cache(256)
@@ -114,7 +122,7 @@ def _marks(before: str, after: str) -> str | None:
 
 def _positive(number: float) -> float:
     if number <= 0:
-        raise ValueError("is not positive. Write an amount above zero.")
+        raise ValueError(_NOT_POSITIVE)
     if number >= MAX_AMOUNT:
         raise ValueError(f"is too large. Write an amount below {MAX_AMOUNT:,.0f}.")
     return float(number)

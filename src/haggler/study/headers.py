@@ -1,11 +1,10 @@
 """Which column of a catalogue holds which field."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 
 from haggler.errors import InputError, suggest
-from haggler.study.cells import clean, currency_mark, quoted
+from haggler.study.cells import clean, currency_mark, folded, quoted
 
 # Each field's headers, in two ranks. The second counts only when the file has none of the first.
 HEADERS = {
@@ -25,7 +24,8 @@ HEADERS = {
 COMPLETE = 20
 """The rating of a header with a name and a price."""
 
-_WORD = re.compile(r"[^\s_\-()\[\],/:*\"]+")
+# Symbols are kept, since `Cost %` is no cost and `Item #` no name.
+_WORD = re.compile(r"[A-Z]*\$|[£¥₠-₿]|[^\s\x00-\x1f\ufeff\u200b_\-()\[\].,/:*\"'$£¥₠-₿]+")
 
 
 class Headers:
@@ -91,7 +91,7 @@ class Headers:
 
 def spelling(header: str) -> str:
     """The same for `Retail Price`, `retail_price` and `retailPrice`."""
-    return re.sub(r"[^\w$€£¥]|_", "", unicodedata.normalize("NFKC", header).casefold())
+    return "".join(_WORD.findall(folded(header).lstrip("#")))
 
 
 def split_currency(header: str) -> tuple[str, str]:

@@ -5,14 +5,14 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from haggler.errors import InputError
 from haggler.study.cells import currency_mark, quoted
-from haggler.study.headers import COMPLETE, Headers
+from haggler.study.headers import COMPLETE, Headers, spelling
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
@@ -45,11 +45,10 @@ class Table(Struct):
 def read_table(path: Path, headers: Headers) -> Table:
     suffix = path.suffix.lower()
     try:
-        with path.open("rb") as file:
-            data = file.read(min(path.stat().st_size, MAX_BYTES) + 1)
+        _within(path, path.stat().st_size, MAX_BYTES, "bytes")
         if suffix not in _SUFFIXES:
             raise InputError(f"{path}: a catalogue's name ends in one of {', '.join(_SUFFIXES)}. Save it as one.")
-        _within(path, len(data), MAX_BYTES, "bytes")
+        data = path.read_bytes()
         if suffix == ".xlsx":
             return _workbook(path, data, headers)
         text = data.decode("utf-8-sig")
@@ -133,10 +132,25 @@ def _records(path: Path, text: str, headers: Headers) -> Table:
         if not isinstance(record, dict):
             raise InputError(f'{path}, {unit} {number}: {quoted(record)} is not an object such as {{"name": ...}}.')
         objects.append(record)
-    keys = dict.fromkeys(key for record in objects for key in record)
+    objects = _one_spelling(objects)
+    keys = _keys(objects)
     _within(path, len(keys) * len(objects), MAX_CELLS, "cells")
     rows = [[*map(record.get, keys)] for record in objects]
-    return Table(str(path), list(keys), rows, numbers, unit, marks=frozenset(filter(None, [mark])))
+    return Table(str(path), keys, rows, numbers, unit, marks=frozenset(filter(None, [mark])))
+
+
+def _keys(objects: list[dict[str, object]]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(objects)))
+
+
+def _one_spelling(objects: list[dict[str, object]]) -> list[dict[str, object]]:
+    """`name` in one object and `Name` in the next are one column. In the same object they stay two."""
+    first: dict[str, str] = {}
+    usual = {key: first.setdefault(spelling(key), key) for key in _keys(objects)}
+    if len(first) == len(usual):
+        return objects
+    renamed = ({usual[key]: value for key, value in record.items()} for record in objects)
+    return [new if len(new) == len(old) else old for new, old in zip(renamed, objects, strict=True)]
 
 
 def _lists(value: object) -> list[list[object]]:

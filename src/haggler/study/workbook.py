@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from haggler.errors import InputError
 from haggler.study.cells import currency_mark
@@ -36,12 +36,18 @@ def read_workbook(
             marks = _currency_marks(archive.read("xl/styles.xml")) if "xl/styles.xml" in parts else frozenset()
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: _rows(book, sheet.name)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }, marks
     except (BadZipFile, CalamineError, ElementTree.ParseError, RuntimeError, zlib.error):
         raise InputError(f"{path}: not a readable workbook. Save it again as xlsx, with no password.") from None
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list[object]]:
+    """An error such as #DIV/0! stays as its text: as a blank, it would pass for a cost to estimate."""
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, preserve_errors=True)
+    return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
 
 
 def _area(sheet: bytes) -> int:
