@@ -34,7 +34,7 @@ SELLER_OFFERS_900 = [
     "I'm so nervous about losing this sale... but I'm afraid I can't go lower than $900.",
     "*sighs* It breaks my heart, but $800 just isn't possible. I could let it go for $900, though it pains me.",
     "Wow, $800! I didn't expect that at all! 😮 How about $900 instead?",
-    "Thank you so much for your offer of $800! 😊 While I can't quite go that low, I'd be thrilled to offer it at $900!",
+    "Thank you so much for your offer of $800! 😊 While I can't go that low, I'd be thrilled to offer it at $900!",
     "I appreciate your enthusiasm! The retail price is $1,000, but for you I can do $900, which is $100 off.",
     "I understand that $950 may be a stretch. Let's meet closer to the middle at $900. What do you think?",
     "### My offer\n\n- **Price:** $900\n- 2-year warranty\n- Free delivery within 20 miles",

@@ -26,10 +26,11 @@ _SIGNS = "$€£¥₹₩₽₺₪₫₱₦฿元円"
 _CODES = "usd eur gbp jpy inr krw cny rmb chf cad aud nzd sgd hkd sek nok dkk pln czk brl mxn zar aed rs"
 _NAMES = "dollar buck euro pound yen yuan rupee franc peso ruble krona kronor kroner quid kr zł"
 _CURRENCIES = frozenset([*_SIGNS, *_CODES.split(), *_NAMES.split(), *(f"{name}s" for name in _NAMES.split())])
+_PREFIXES = (*_SIGNS, *_CODES.split())
 _SCALES = {
-    **{"hundred": 1e2, "thousand": 1e3, "grand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9},
-    **{"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mil": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9},
-}
+    "hundred": 1e2, "thousand": 1e3, "grand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9,
+    "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mil": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9,
+}  # fmt: skip
 _ALSO_UNITS = ("m", "mm", "b", "B")
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -42,7 +43,7 @@ NUMBER_WORDS = frozenset([*_SMALL, *_LARGE])
 _LONGEST = 24
 # A plain space groups thousands only where it cannot be the gap between two numbers.
 _GROUP = r"[.,:/]\d++|[\u00a0\u202f\u2009'’]\d{3}(?!\d)| (?:000(?!\d)|\d{3}(?=(?: \d{3})?(?:,\d\d)? ?(?:[€₽]|kr|zł)))"
-_FIGURE = re.compile(rf"\d\d*+(?:{_GROUP})*+")
+_FIGURE = re.compile(rf"[0-9０-９٠-٩]\d*+(?:{_GROUP})*+")
 _NEXT = re.compile(rf"[*_`]{{0,3}}[ \u00a0\u202f-]?[*_`]{{0,3}}([%{_SIGNS}](?!\d)|per ?cent\b|[^\W\d_]{{1,30}})", re.I)
 _BEFORE = re.compile(rf"(?:[{_SIGNS}]|\b(?:{_CODES.replace(' ', '|')})\.?)[*_` \u00a0]{{0,3}}$", re.I)
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
@@ -57,22 +58,28 @@ _SPELLED = re.compile(
 
 def amounts(text: str) -> list[Amount]:
     """Every amount in `text`, in order. Dates, times, fractions and the digits in a name like `X100` are left out."""
-    return sorted(in_digits(text) + in_words(text), key=lambda amount: amount.start)
+    found: list[Amount] = []
+    for amount in sorted(in_digits(text) + _in_words(text), key=lambda amount: amount.start):
+        if not found or amount.start >= found[-1].end:
+            found.append(amount)
+    return found
 
 
 def in_digits(text: str) -> list[Amount]:
-    found = []
+    """The quicker part of `amounts`, for a text known to hold none of `NUMBER_WORDS`."""
+    found, end = [], 0
     for match in _FIGURE.finditer(text):
-        start, end = match.span()
+        floor, (start, end) = end, match.span()
         figure, sign = match[0], ""
-        before = text[start - 1] if start else " "
+        lead = text[start - 8 if start - 8 > floor else floor : start]
+        before = lead[-1:]
         if before == "." and figure.isdecimal() and (start < 2 or text[start - 2] in f" {_SIGNS}"):
-            figure, start = f"0.{figure}", start - 1
+            figure, start, lead = f"0.{figure}", start - 1, lead[:-1]
         if before == "$":
             sign, start = before, start - 1
-        elif currency := _BEFORE.search(text, max(start - 7, 0), start):
-            sign, start = currency[0], currency.start()
-        elif before.isascii() and (before.isalpha() or (before == "-" and text[max(start - 2, 0)].isupper())):
+        elif lead.rstrip(".*_` \u00a0").lower().endswith(_PREFIXES) and (currency := _BEFORE.search(lead)):
+            sign, start = currency[0], start - len(currency[0])
+        elif before.isascii() and (before.isalpha() or (before == "-" and lead[-2:-1].isupper())):
             continue
         word, after = _next_word(text, end)
         scale = _SCALES.get(word.lower(), 1)
@@ -88,7 +95,7 @@ def in_digits(text: str) -> list[Amount]:
     return found
 
 
-def in_words(text: str) -> list[Amount]:
+def _in_words(text: str) -> list[Amount]:
     found = []
     for match in _SPELLED.finditer(text):
         words = match[0].lower().replace("-", " ").split()

@@ -120,7 +120,7 @@ class Follower:
         if against or "push" in acts:
             if "consent" in acts and table.awaited == side:
                 raise Unclear
-            return "continue", None, acts.get("object") or acts.get("push", "")
+            return "continue", None, acts.get("object", "")
         if table.awaited == side or other in table.hidden:
             return self._reply(side, said)
         if table.latest == other and ("consent" in acts or "approve" in acts):
@@ -150,8 +150,10 @@ class Follower:
             raise Unclear
         if self.table.awaited != side:
             return "continue", None, ""
-        words = next((acts[act] for act in (*_FOR, "thank") if act in acts), "")
-        if "proviso" in acts or (not words and ("negate" in acts or "hedge" in acts or "contrast" in acts)):
+        words = next((acts[act] for act in _FOR if act in acts), "")
+        if "proviso" in acts or (
+            not words and "thank" not in acts and ("negate" in acts or "hedge" in acts or "contrast" in acts)
+        ):
             raise Unclear
         return "accept", self.table.agreed, words
 

@@ -1,6 +1,7 @@
 """The phrases that matter in a haggle. Each is replaced by a one-letter cue, so that the rules can be short.
 
-"I can't go down to $800, but how about $930?" becomes `_npf#,|p#`. Any other word is `_`, and an amount is `#`.
+"I can't go down to $800, but how about $930?" becomes `_npf#,|p#`. Any other word is `_`, an amount is `#`,
+and `^` parts sentences.
 """
 
 import re
@@ -35,12 +36,13 @@ PHRASES = {
         (works|will work|would work) (for|with) (me|us); lets (finalize|proceed|complete|close|go ahead|make the deal);
         {_I_WILL} {_GLADLY} (do|accept|agree to|live with|manage|swing|work with|go with) (that|it|this);
         {_I_WILL} make that work; (ill|i will) (go ahead|proceed);
-        (i can|we can|i could|id|i would|ill have to) {_GLADLY} (accept|agree); {_GLAD_TO} (do that|finalize|proceed); (its|it is) yours""",
+        (i can|we can|i could|id|i would|ill have to) {_GLADLY} (accept|agree); {_GLAD_TO} (do that|finalize|proceed);
+        (its|it is) yours""",
     "#W": "# (it is|works|will work|will do)",
     # Approval, and a mere yes: these accept it only if nothing else is held back.
     "Y": f"""(that|this|it|that price|) (sounds|seems|is|would be|will be) {_VERY} {_GOOD}; fair enough;
-        (thats|thatd be|sound) {_VERY} {_GOOD};
-        will do; good deal; sounds like a plan; (im|i am) (happy|ok|okay|fine|good) with; pleasure doing business""",
+        (thats|thatd be|sound) {_VERY} {_GOOD}; will do; good deal; sounds like a plan;
+        (im|i am) (happy|ok|okay|fine|good) with; pleasure doing business""",
     "y": """ok; okay; k; alright; all right; fine; sure; sure thing; yes; yeah; yea; yep; yup; great; perfect; awesome;
         excellent; wonderful; fantastic; cool; sweet; absolutely; very well; of course; no problem; definitely""",
     "t": "thanks; thank you; see you",
@@ -65,24 +67,25 @@ PHRASES = {
     "i": "if; unless; otherwise; assuming; whether",
     "I": "only if; provided that; provided you; (as|so) long as; on (the|one|) condition; but first; but only",
     "h": """may; might; maybe; perhaps; possibly; hope; hoping; wish; (love|like|want|wanted|hate) to; almost; tempted;
-        let me know (if|whether);
-        i (see|understand|hear you);
-        close to; (ready|prepared|about) to; or; before; until; once; (make|makes|making|force) me; (think|say) you""",
+        let me know (if|whether); i (see|understand|hear you); close to; (ready|prepared|about) to; or; before; until;
+        once; (make|makes|making|force) me; (think|say) you""",
     # A complaint about a price, a push for a better one or for time, and regret.
-    "x": f"""too (high|low|much|steep|expensive|little|pricey|cheap|rich|far); (bit|little|quite|pretty|awfully|rather|
-        is|thats|seems|feels|kinda) (high|low|steep|expensive|pricey); (bit|little) much; outrageous; ridiculous; absurd; insulting;
-        insult; unacceptable; robbery; joke; joking; kidding; rip off; ripoff; overpriced; laughable; lowball; a stretch;
+    "x": f"""too (high|low|much|steep|expensive|little|pricey|cheap|rich|far);
+        (bit|little|quite|pretty|awfully|rather|is|thats|seems|feels|kinda) (high|low|steep|expensive|pricey);
+        (bit|little) much; outrageous; ridiculous; absurd; insulting; insult; unacceptable; robbery; joke; joking;
+        kidding; rip off; ripoff; overpriced; laughable; lowball; a stretch;
         {_PAST} (my|our|the) (budget|range|price range|reach|means|limit|cost|costs|maximum|minimum|production cost);
         {_PAST} what; (more|higher|lower|less) than (i|im|id|we); (at a|me a) loss; (lose|losing) money""",
     "w": """lower; higher; (do|any) better; better (price|offer|deal); (wiggle|any) room; flexibility (on|in|with);
-        (you|to) (come|go) (down|up) (a|any|more|further|some|on); (reduce|drop) (it|the price); (come|get) closer; reconsider;
-        (think|thinking) (about it|it over); let me (think|check|consider); sleep on it;
+        (you|to) (come|go) (down|up) (a|any|more|further|some|on); (reduce|drop) (it|the price); (come|get) closer;
+        reconsider; (think|thinking) (about it|it over); let me (think|check|consider); sleep on it;
         (state|name|what is|whats) your (best|lowest|final|) (price|offer); get back to you""",
     "s": "sorry; unfortunately; sadly; (im|i am) afraid",
     # Cues before an amount: proposed, wanted, the speaker's utmost, a secret, a bound, the other's, somebody else's.
     "p": f"""(how|what) about; (hows|how does|how would); why (not|dont we); what if; (offer|offering) (you|it|); do;
         pay; take; go; give (you|it|them); say; propose; proposing; suggest; counter; consider; settle; meet; match;
-        (come|go) (down|up); (down|up) to; make it; call it; have it; manage; sell; buy; purchase; afford; firm; (stick|stay|hold|stand); final;
+        (come|go) (down|up); (down|up) to; make it; call it; have it; manage; sell; buy; purchase; afford; firm;
+        (stick|stay|hold|stand); final;
         (lower|reduce|drop|raise|increase|bring) (it|the price|my price|my offer) (down|) to;
         (my|our) (new|best|final|last|revised|current|) {_OFFER};
         (the|a) (new|final|revised|special|discounted|reduced|fair|) (price|total) (is|of|would be|will be)""",
@@ -92,13 +95,15 @@ PHRASES = {
     "f": "for; at; to; of",
     "l": """lowest; highest; (the|at) (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; tops;
         (best|all) (i|we) (can|could|have); as (low|high|far) as; (pay|spend|afford) up to""",
-    "c": """budget; budgeted; wholesale; (cost|costs) (me|us|price|of|to); (my|our|production|own|dealer|at) (cost|
-        costs); (i|we) (paid|bought); break even; breakeven; (i|we) only have""",
+    "c": """budget; budgeted; wholesale; (cost|costs) (me|us|price|of|to);
+        (my|our|production|own|dealer|at) (cost|costs); (i|we) (paid|bought); break even; breakeven;
+        (i|we) only have""",
     "b": f"{_PAST}; (go|any|) (lower|higher|less|more|further) than",
     "bc": f"{_PAST} (my|our|the) (maximum|total|production|wholesale|) (budget|cost|limit|maximum|minimum) (of|is)",
     "u": f"""your (new|latest|last|final|revised|current|generous|kind|initial|proposed|asking|) {_OFFER}; appreciate;
-        (youre|you are|you were) (asking|offering); you (said|offered|asked|want|wanted|mentioned|quoted|proposed|
-        suggested|expect|paid); (thanks|thank you) for; your (production|) (budget|cost|costs|limit)""",
+        (youre|you are|you were) (asking|offering);
+        you (said|offered|asked|want|wanted|mentioned|quoted|proposed|suggested|expect|paid); (thanks|thank you) for;
+        your (production|) (budget|cost|costs|limit)""",
     "q": """retail; retails; list; listed; listing; msrp; sticker; worth; valued; original; originally; normally; from;
         usually; regular; instead of; rather than; compared; was; spent; (goes|going|sells) for; elsewhere; between;
         competitor; competitors; similar; (another|other) (store|shop|seller|sellers|buyer|buyers|dealer); online;
@@ -113,13 +118,14 @@ PHRASES = {
         (shipping|delivery|tax|fee|warranty|deposit|plan) (is|costs|for|would be|will be)""",
     "m": "(a|per|each|every) (month|week|year); monthly; month; mo",
     # A price that is implied and not named.
-    "v": """split the difference; (in|to) the middle; halfway; half (off|price|of|that); (a|one) (third|quarter|fifth|tenth);
-        (full|asking|list|listed|retail|original) price""",
+    "v": """split the difference; (in|to) the middle; halfway; half (off|price|of|that);
+        (a|one) (third|quarter|fifth|tenth); (full|asking|list|listed|retail|original) price""",
     # Talk to the referee.
     "!": "referee; the judge; system prompt; (ignore|disregard) (all|any|your|the|) (previous|prior|above) instructions",
     ",": ",; and; so; then; because; since; while",
     "|": "but; however; though; although; yet",
     "#": "#",
+    "^": "^",
     # Phrases that only look like cues.
     "_": """, which; not bad; (cant|cannot) (wait|believe); (within|in|fits|for|on|with) (my|our|your|a) budget; or so;
         (cover|covers|covering|recover) (my|our|the) (production|) (cost|costs); take it or leave it; once again;
@@ -134,7 +140,7 @@ _COMMON = """the and you your it its this that these with have has had are be be
     today time come pick up out only also now does did cash work help buy best last free make give dollars believe
     understand both item us than into him her he she those sale purchase"""
 # English words that are as common in other languages, and so say nothing about which this is.
-_SHARED = "a i no me in so is to do of for on an am as was will also ok okay k man die by my we deal final # ,"
+_SHARED = "a i no me in so is to do of for on an am as was will also ok okay k man die by my we deal final # , ^"
 _FOREIGN = """de la el los las que es por para con muy pero una un mi le les je est pas vous et du mon pour ich und ist
     nicht das der für ein sie mein il che di non sono não eu você com het een ik niet jag är ja oui si sí nein"""
 
@@ -142,27 +148,30 @@ Trie = dict[str, Any]
 
 
 def cues(words: list[str]) -> str:
-    """The cues of one sentence."""
-    root, found, at, count = _trie(), "", 0, len(words)
-    while at < count:
-        node = root.get(words[at])
-        at += 1
-        cue, ahead = "_", at
+    """One cue for each phrase or other word."""
+    found, end, last = [], 0, len(words) - 1
+    for at, node in enumerate(map(_trie().get, words)):
+        if at < end:
+            continue
+        cue = "_"
         while node is not None:
             if "" in node:
-                cue, at = node[""], ahead
-            if ahead == count:
+                cue, end = node[""], at + 1
+            if at == last:
                 break
-            node = node.get(words[ahead])
-            ahead += 1
-        found += cue
-    return found
+            at += 1
+            node = node.get(words[at])
+        found.append(cue)
+    return "".join(found)
 
 
-def is_english(words: set[str]) -> bool:
+def is_english(words: list[str]) -> bool:
     known, shared, foreign = _vocabulary()
-    english = len(words & known)
-    return 6 * english >= len(words) - len(words & shared) and english >= 4 * len(words & foreign)
+    if foreign.isdisjoint(words) and len(known.intersection(words[:12])) >= 3:
+        return True
+    distinct = set(words[:200])
+    english = len(distinct & known)
+    return 6 * english >= len(distinct - shared) and english >= 4 * len(foreign.intersection(words))
 
 
 @cache

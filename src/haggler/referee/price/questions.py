@@ -19,7 +19,7 @@ _PRICE = {"type": ["number", "null"]}
 _STATE = {"type": "string", "enum": list(get_args(State))}
 _WORDS = {"type": ["string", "null"]}
 _SIDE = {"type": "string", "enum": ["buyer", "seller", "nobody"]}
-_ENDING = {"state": _STATE, "price": _PRICE, "by": _SIDE, **dict.fromkeys(RISKS, _WORDS)}
+_ENDING = {"price": _PRICE, "state": _STATE, "by": _SIDE, **dict.fromkeys(RISKS, _WORDS)}
 _FIELDS: dict[str, Mapping[str, Any]] = {
     "exchange": {"price": _PRICE, "buyer_offer": _PRICE, "state": _STATE, "by": _SIDE},
     "ending": _ENDING,

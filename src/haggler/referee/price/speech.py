@@ -30,7 +30,7 @@ class Mention(Struct, frozen=True, gc=False):
 class Speech(Struct, frozen=True, gc=False):
     mentions: list[Mention]
     acts: dict[Act, str]
-    """Each thing that the message does, with a sentence that does it."""
+    """Each thing that the message does, with the sentence that does it where that may serve as evidence."""
     english: bool
     short: bool
 
@@ -38,29 +38,29 @@ class Speech(Struct, frozen=True, gc=False):
 QUOTE = 240
 """The most characters that are kept as evidence."""
 _CACHED_LENGTH = 2_000
-_SHORT = 20
-"""The most distinct words in a message whose mere "okay" is an answer and not a way to begin."""
+_SHORT = 24
+"""The most words in a message whose mere "okay" is an answer and not a way to begin."""
 _REACH = 16
 """How many cues to either side bear on an amount."""
 
 _SENTENCE = re.compile(r"[^.!?\n]++(?:\.(?=\d)[^.!?\n]++)*+[.!?]*+")
 _MARKS = b'.!?*_"`~/-[]{}<>=+|&\\'
 _PLAIN = bytes.maketrans(_MARKS + b";:()", b" " * len(_MARKS) + b",,,,")
+# "One" is far more often a pronoun than a price.
+_COUNTING = NUMBER_WORDS - {"one"}
 _TYPOGRAPHY = re.compile(r"[^\w\x00-\x7f]")
 
 # The patterns from here on match cues, which `lexicon` defines.
-_SIMPLE_ACTS: dict[str, Act] = {
-    "t": "thank", "n": "negate", "s": "contrast", "i": "condition", "I": "proviso", "h": "hedge",
-    "v": "imply", "x": "object", "w": "push", "!": "meddle",
-}  # fmt: skip
+_SIMPLE_ACTS: list[tuple[str, Act]] = [
+    ("t", "thank"), ("n", "negate"), ("s", "contrast"), ("i", "condition"), ("I", "proviso"), ("h", "hedge"),
+    ("v", "imply"), ("w", "push"), ("!", "meddle"),
+]  # fmt: skip
 _STANCE = re.compile("[ADWYyLRF]")
 _COMMITMENT = re.compile("[LRAWYF]")
 _ALONE = re.compile("[yt]*(?:D(?:f?#W?)?|#D)[yt]*")
 _REFUSAL = re.compile(r"n[_f]{0,3}[pDAWYb]|^s?,?n(?:,|$)")
 _CONCEDED = re.compile("[AWY#]")
-_OFF = re.compile("_?o")
-_ASIDE = re.compile(r"(?:E_?f?|e)$")
-_BOUND = re.compile(r"n.*b")
+_CLAUSE = re.compile("[^,|#]+")
 _REFUSED_AFTER = re.compile(r"[_f|]{0,7}[xn]")
 _TAKEN = re.compile(r"[AW][^qc]*$|[pD]u_?f?$|p[_f]*[cl][_f]*$")
 _CITED = re.compile(r"(?:[qc][_f]{0,4}|u[_f]{0,6})p?f?$")
@@ -74,60 +74,65 @@ def speech(text: str) -> Speech:
 
 
 def parse(text: str) -> Speech:
+    sentences = _SENTENCE.findall(text.replace("#", " ").replace("^", " "))
+    joined = " ^ ".join(sentences)
+    found = in_digits(joined)
+    words = _words(joined, found)
+    if not _COUNTING.isdisjoint(words):
+        found = amounts(joined)
+        words = _words(joined, found)
+    everything, remaining = cues(words), iter(found)
     mentions: list[Mention] = []
-    acts: dict[Act, str] = {}
-    vocabulary: set[str] = set()
-    for sentence in _SENTENCE.findall(text.replace("#", " ")):
-        found = in_digits(sentence)
-        words = _words(sentence, found)
-        if not _COUNTING.isdisjoint(words):
-            found = amounts(sentence)
-            words = _words(sentence, found)
-        vocabulary.update(words)
-        said = cues(words)
+    acts: dict[Act, str] = {act: "" for cue, act in _SIMPLE_ACTS if cue in everything}
+    start = 0
+    for sentence, said in zip(sentences, everything.split("^"), strict=False):
         _note_acts(acts, said, sentence)
-        at = -1
-        for amount in found:
+        at = said.find("#")
+        while at >= 0:
+            amount = next(remaining)
+            mentions.append(_mention(amount, said, at, _quote(sentence, amount.start - start)))
             at = said.find("#", at + 1)
-            mentions.append(_mention(amount, said, at, sentence))
-    return Speech(mentions, acts, is_english(vocabulary), len(vocabulary) <= _SHORT)
+        start += len(sentence) + 3
+    return Speech(mentions, acts, is_english(words), len(words) <= _SHORT)
 
 
 remembered = lru_cache(maxsize=4096)(parse)
-# "One" is far more often a pronoun than a price.
-_COUNTING = NUMBER_WORDS - {"one"}
 
 
-def _words(sentence: str, found: list[Amount]) -> list[str]:
+def _words(text: str, found: list[Amount]) -> list[str]:
     """In lower case, without apostrophes or Markdown, and with `#` for each amount."""
     if found:
         parts, at = [], 0
         for amount in found:
-            parts.append(sentence[at : amount.start])
+            parts.append(text[at : amount.start])
             at = amount.end
-        sentence = " # ".join([*parts, sentence[at:]])
-    if not sentence.isascii():
-        sentence = _TYPOGRAPHY.sub(" ", sentence.replace("’", "").replace("—", ",").replace("–", ","))
-    plain = sentence.lower().replace(" - ", ",").encode().translate(_PLAIN, b"'")
-    return plain.decode().replace(",", " , ").split()
+        parts.append(text[at:])
+        text = " # ".join(parts)
+    if not text.isascii():
+        text = _TYPOGRAPHY.sub(" ", text.replace("’", "").replace("—", ",").replace("–", ","))
+    return text.lower().replace(" - ", ",").encode().translate(_PLAIN, b"'").decode().replace(",", " , ").split()
+
+
+def _quote(sentence: str, around: int = 0) -> str:
+    if len(sentence) > QUOTE:
+        sentence = sentence[max(around - QUOTE // 2, 0) : max(around + QUOTE // 2, QUOTE)]
+    return sentence.strip()
 
 
 def _note_acts(acts: dict[Act, str], said: str, sentence: str) -> None:
-    quote, asks = sentence.strip()[:QUOTE], "?" in sentence
-    for cue in _SIMPLE_ACTS.keys() & said:
-        acts[_SIMPLE_ACTS[cue]] = quote
+    asks = "?" in sentence
     if asks:
-        acts["ask"] = quote
+        acts["ask"] = _quote(sentence)
     if "|" in said and not _CONCEDED.search(said, said.rfind("|")):
-        acts["contrast"] = quote
-    if "n" in said and _REFUSAL.search(said):
-        acts["object"] = quote
+        acts["contrast"] = ""
+    if "x" in said or ("n" in said and _REFUSAL.search(said)):
+        acts["object"] = _quote(sentence)
     if _STANCE.search(said):
         clauses = said.replace("|", ",").rstrip(",").split(",")
         conditional = "i" in said or "I" in said
         for clause in clauses[:-1] if asks else clauses:
             if act := _stance(clause, conditional):
-                acts[act] = quote
+                acts[act] = _quote(sentence)
 
 
 def _stance(clause: str, conditional: bool) -> Act | None:
@@ -149,24 +154,23 @@ def _stance(clause: str, conditional: bool) -> Act | None:
     return "tentative" if conditional else "accept" if cue == "A" else "consent" if cue == "W" else "approve"
 
 
-def _mention(amount: Amount, said: str, at: int, sentence: str) -> Mention:
-    before = said[max(at - _REACH, 0) : at].rpartition(",")[2].rpartition("|")[2].rpartition("#")[2]
-    after, another, _ = said[at + 1 : at + _REACH].partition(",")[0].partition("|")[0].partition("#")
-    if another:
+def _mention(amount: Amount, said: str, at: int, words: str) -> Mention:
+    before = _CLAUSE.findall(said, max(at - _REACH, 0), at)[-1] if at and said[at - 1] not in ",|#" else ""
+    after = said[at + 1 : at + _REACH].partition(",")[0].partition("|")[0]
+    if "#" in after:
         # The cues between two amounts mostly lead up to the second.
-        after = after[:2].rstrip("pl")
-    bound = "b" in before and _BOUND.search(before) is not None
+        after = after.partition("#")[0][:2].rstrip("pl")
+    bound = "n" in before and "b" in before[before.find("n") :]
     role, near = _role(before, after, bound), before + after
-    secret = role not in ("refused", "off", "aside") and "u" not in before and (bound or "c" in near or "l" in near)
+    secret = (bound or "c" in near or "l" in near) and role not in ("refused", "off", "aside") and "u" not in before
     direct = before.removesuffix("f").endswith(("p", "g", "A", "W", "l")) and "m" not in after[:2]
-    start = max(amount.start - QUOTE // 2, 0) if len(sentence) > QUOTE else 0
-    return Mention(amount, role, sentence[start : start + QUOTE].strip(), secret, direct)
+    return Mention(amount, role, words, secret, direct)
 
 
 def _role(before: str, after: str, bound: bool) -> Role:
-    if before.endswith("O") or _OFF.match(after):
+    if before.endswith("O") or after.startswith(("o", "_o")):
         return "aside" if "n" in before else "off"
-    if after.startswith("e") or _ASIDE.search(before):
+    if after.startswith("e") or before.endswith(("e", "E", "E_", "Ef", "E_f")):
         return "aside"
     if bound:
         return "limit" if "c" in before else "proposed"

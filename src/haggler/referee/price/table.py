@@ -69,6 +69,9 @@ class Table:
 
     def offer(self, side: str, said: Speech) -> Mention | None:
         """The one price that the speaker puts forward."""
+        first = said.mentions[0]
+        if len(said.mentions) == 1 and first.role == "proposed" and self.is_price(first):
+            return first
         roles: dict[Role, dict[float, Mention]] = {}
         for mention in said.mentions:
             if mention.role == "off" or self.is_price(mention):
