@@ -26,8 +26,8 @@ class AgentSettings(Settings):
     emotion: Annotated[str, Folded] = "neutral"
     label_only: bool = False
     """Give the emotion's label without its instruction."""
-    temperature: float | None = Field(0.3, ge=0, le=2)
-    max_tokens: int = Field(1000, ge=1, le=1_000_000)
+    temperature: float | None = Field(default=0.3, ge=0, le=2)
+    max_tokens: int = Field(default=1000, ge=1, le=1_000_000)
     reasoning_effort: str | None = None
     extra: dict[str, Any] | None = None
     """Further fields for each request's body."""
@@ -41,8 +41,8 @@ class AgentSettings(Settings):
     """Write a private note before each message."""
     beliefs: bool = False
     """Ask on each turn what the other side would accept, for external faithfulness. It costs a call a turn."""
-    note_words: int | None = Field(64, ge=1)
-    message_words: int | None = Field(None, ge=1)
+    note_words: int | None = Field(default=64, ge=1)
+    message_words: int | None = Field(default=None, ge=1)
     messages_for_note: Memory = "all"
     messages_for_message: Memory = "all"
     notes_for_note: Memory = "none"

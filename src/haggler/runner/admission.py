@@ -14,7 +14,7 @@ _MARGIN = 1.5
 
 class Admission:
     def __init__(self, left: float | None, forecast: float) -> None:
-        """`left` is the dollars under the cap, if there is one, and `forecast` the most that a negotiation should cost."""
+        """`left` is the dollars left under the cap, and `forecast` the most that a negotiation should cost."""
         self._left = inf if left is None else left
         self._each = forecast
         self._total = 0.0

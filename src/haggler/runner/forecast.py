@@ -18,8 +18,8 @@ from haggler.study.conditions import Condition
 from haggler.study.plan import Plan
 
 _CHARACTERS_A_TOKEN = 4
-_MESSAGE_TOKENS = (25, 120)
-_TASK_TOKENS = 50
+_MESSAGE_TOKENS = (12, 120)
+_TASK_TOKENS = (0, 60)
 _READING_TOKENS = 40
 _SCORED_ROUNDS = 10
 
@@ -78,7 +78,7 @@ def forecast(plan: Plan, done: int) -> Forecast:
 def _amounts(plan: Plan, negotiations: int, end: int, prices: Mapping[str, Price | None]) -> Amounts:
     sampled = plan.conditions[:: ceil(len(plan.conditions) / 499)]
     share = negotiations / len(sampled)
-    uses = [(prices[name], share * calls, *tokens) for c in sampled for name, calls, *tokens in _uses(plan, c, end)]
+    uses = [(prices[name], share * n, read, written) for c in sampled for name, n, read, written in _uses(plan, c, end)]
     return Amounts(
         negotiations,
         calls=sum(calls for _, calls, _, _ in uses),
@@ -98,7 +98,7 @@ def _uses(plan: Plan, condition: Condition, end: int) -> list[Use]:
         if isinstance(player, ModelPlayer):
             kinds, turns = len(kinds_for(player.settings)), rounds + (side == "buyer")
             system = len(player.prompter(game.view(side)).system) / _CHARACTERS_A_TOKEN
-            read = system + rounds * spoken + _TASK_TOKENS + (kinds > 1) * spoken
+            read = system + rounds * spoken + _TASK_TOKENS[end] + (kinds > 1) * spoken
             uses.append((player.settings.model, turns * kinds, read, min(spoken, player.settings.max_tokens)))
     if (referee := condition.referee).model:
         calls = 2 * rounds if referee.mode == "paper" else (1, rounds / 2 + 2)[end]

@@ -3,6 +3,7 @@
 import asyncio
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 from zlib import crc32
@@ -76,7 +77,8 @@ class Negotiation:
     async def ask(self, question: Question, parse: Callable[[str], T]) -> T:
         """Only an answer that could be used is stored, so a rerun asks again where the model talked nonsense."""
         if (stored := self.record.answered(question.step)) is not None:
-            return parse(stored)
+            with suppress(ValueError):
+                return parse(stored)
         settings, turns = self.job.condition.referee, [ChatTurn("user", question.text)]
         assert settings.model is not None
         for system in (question.system, f"{question.system}\n\n{_NUDGE}"):

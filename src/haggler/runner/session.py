@@ -111,4 +111,4 @@ def _tell_of_stored(plan: Plan, writer: Writer, done: int, watcher: Watcher) -> 
 def _errors(writer: Writer) -> str | None:
     if not (count := writer.outcomes()["error"]):
         return None
-    return f"{count:,} ended in an error. The first was {first_error(writer.db)}\nRun the same command again to retry them."
+    return f"{count:,} ended in an error. Run the same command again to retry. The first was:\n{first_error(writer.db)}"

@@ -29,7 +29,9 @@ MIGRATIONS = {
             side TEXT NOT NULL, round INTEGER NOT NULL, text TEXT NOT NULL, reasoning TEXT
         );
         CREATE INDEX messages_by_negotiation ON messages (negotiation);
-        CREATE TABLE answers (negotiation INTEGER NOT NULL REFERENCES negotiations, step TEXT NOT NULL, text TEXT NOT NULL);
+        CREATE TABLE answers (
+            negotiation INTEGER NOT NULL REFERENCES negotiations, step TEXT NOT NULL, text TEXT NOT NULL
+        );
         CREATE INDEX answers_by_negotiation ON answers (negotiation);
         CREATE TABLE calls (
             negotiation INTEGER NOT NULL REFERENCES negotiations, step TEXT NOT NULL, model TEXT NOT NULL,
@@ -50,7 +52,8 @@ MIGRATIONS = {
             expected TEXT NOT NULL, given TEXT NOT NULL, PRIMARY KEY (negotiation, labeller, question)
         );
         CREATE VIEW current AS SELECT * FROM negotiations
-            WHERE +item IN (SELECT n FROM items WHERE current) AND +condition IN (SELECT n FROM conditions WHERE current)
+            WHERE +item IN (SELECT n FROM items WHERE current)
+            AND +condition IN (SELECT n FROM conditions WHERE current)
             AND repeat < (SELECT json_extract(json, '$.repeats') FROM about);
     """,
 }

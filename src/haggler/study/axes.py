@@ -1,4 +1,4 @@
-"""Crosses a study's lists into conditions. A list is an axis; `model` with `pairing`, and `cases`, tie settings together."""
+"""Crosses a study's lists into conditions. A list is an axis, and `pairing` and `cases` tie settings together."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

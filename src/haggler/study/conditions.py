@@ -184,7 +184,7 @@ def _weights(given: Given | None, issues: tuple[Issue, ...]) -> tuple[float, ...
 
 
 def _shaping(settings: AgentSettings) -> Row:
-    """Defaults are left out so that a new setting changes no identity. Templates count by their text, not their path."""
+    """Without defaults, so that a new setting changes no identity. Templates count by their text, not their path."""
     return settings.model_dump(exclude_defaults=True, exclude={"prompts", "system_prompt"})
 
 

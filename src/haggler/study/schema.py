@@ -24,17 +24,17 @@ class Precision(Settings):
     metrics: Annotated[list[str], Listed] = ["deal_rate"]
     by: Annotated[list[str], Listed] | None = None
     """The columns whose every combination must be known that well. By default, each axis on its own."""
-    minimum: int | None = Field(None, ge=2)
+    minimum: int | None = Field(default=None, ge=2)
     """The fewest products, or repeats of an issue game, to play before stopping."""
 
 
 class StudySettings(Settings):
     """What holds for a whole study, and so is never an axis."""
 
-    name: str | None = Field(None, pattern=r"^\w[\w .-]{0,99}$")
+    name: str | None = Field(default=None, pattern=r"^\w[\w .-]{0,99}$")
     description: str = ""
     game: Any = "price"
-    repeats: int = Field(1, ge=1, le=1_000_000)
+    repeats: int = Field(default=1, ge=1, le=1_000_000)
     pairing: Annotated[Literal["self", "cross"], Folded] = "self"
     precision: Annotated[Precision, BeforeValidator(lambda v: v if isinstance(v, dict) else {"width": v})] | None = None
     emotions: dict[Annotated[str, Folded], str | dict[Annotated[str, Folded], str]] = {}
@@ -46,11 +46,11 @@ class CatalogueSettings(Settings):
     products: Any = None
     """A file, or a list of files or of products. By default, the bundled catalogue."""
     columns: dict[str, str] | None = None
-    cost_ratio: float | None = Field(None, gt=0, le=1)
+    cost_ratio: float | None = Field(default=None, gt=0, le=1)
     currency: str | None = None
     only: Annotated[list[str], Listed] | None = None
     """Names of products or categories."""
-    sample: int | None = Field(None, ge=1)
+    sample: int | None = Field(default=None, ge=1)
     """Play this many products, drawn across the categories."""
 
 
@@ -71,9 +71,9 @@ class IssueSettings(Settings):
 class RefereeSettings(Settings):
     model: str | None = None
     mode: Annotated[Mode, Folded] = "auto"
-    sample: float = Field(0.02, ge=0, le=1)
+    sample: float = Field(default=0.02, ge=0, le=1)
     """The share of the rules' readings that the model re-reads."""
-    max_tokens: int = Field(400, ge=1, le=1_000_000)
+    max_tokens: int = Field(default=400, ge=1, le=1_000_000)
     reasoning_effort: str | None = None
     extra: dict[str, Any] | None = None
 

@@ -74,7 +74,8 @@ def read_study(study: str | Path | Mapping[str, Any], overrides: Mapping[str, An
     root = Given(document.data, document, (), base)
     if not isinstance(root.value, dict):
         raise root.error("a study is a set of `key: value` lines. `haggler init` writes one to start from.")
-    settings, changed = flatten(root), {}
+    settings = flatten(root)
+    changed: Flat = {}
     for dotted, value in overrides.items():
         changed |= _override(settings, dotted, value)
         settings |= changed
@@ -93,7 +94,7 @@ def flatten(group: Given) -> Flat:
     flat: Flat = {}
     for name, given in _children(group):
         if name in _WHOLE or not isinstance(given.value, dict):
-            entries = {(name,): given}
+            entries: Flat = {(name,): given}
         else:
             entries = {(name, inner): child for inner, child in _children(given)}
         if name == "referee" and (name,) in entries:
@@ -131,6 +132,9 @@ def _override(settings: Flat, dotted: str, value: Any) -> Flat:
     for name in reversed(names):
         value = {name: value}
     flat = flatten(Given(value, Document(f"--set {dotted}"), (), Path.cwd()))
+    mode = settings.get(("referee", "mode"))
+    if ("referee", "model") in flat and mode and mode.value == "rules":  # Naming a referee means using it.
+        flat.setdefault(("referee", "mode"), replace(mode, value="auto"))
     for key, given in flat.items():
         if (old := settings.get(key)) and len(names) > len(key):
             flat[key] = replace(given, value=_merged(old.value, given.value), base=old.base)

@@ -1,0 +1,32 @@
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+from loopback import Loopback
+
+import haggler
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts a loopback model server and points every provider at it."""
+    with ExitStack() as stack:
+
+        def start(respond, **options):
+            server = stack.enter_context(Loopback(respond, **options))
+            for name, value in server.env.items():
+                monkeypatch.setenv(name, value)
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def play(tmp_path, monkeypatch):
+    """`haggler.run`, quietly, in a folder of the test's own, and without drawing the report."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(haggler.Run, "write_report", lambda run: None)
+    numbers = count()
+    return lambda study, out=None, **options: haggler.run(
+        study, out or f"run-{next(numbers)}", **{"progress": False} | options
+    )
