@@ -8,11 +8,12 @@ from haggler.errors import HagglerError, InputError
 if TYPE_CHECKING:
     from haggler.api.playing import forecast, run
     from haggler.api.runs import Run, compare, load
+    from haggler.api.scoring import score
 
-__all__ = ["HagglerError", "InputError", "Run", "compare", "forecast", "load", "run"]
+__all__ = ["HagglerError", "InputError", "Run", "compare", "forecast", "load", "run", "score"]
 
 # Imported on first use, so that the command line starts quickly.
-_HOMES = {"run": "playing", "forecast": "playing", "Run": "runs", "load": "runs", "compare": "runs"}
+_HOMES = {"run": "playing", "forecast": "playing", "Run": "runs", "load": "runs", "compare": "runs", "score": "scoring"}
 
 
 def __getattr__(name: str) -> Any:

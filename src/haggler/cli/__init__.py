@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from haggler.cli import compare, export, init, listing, report, run
+from haggler.cli import compare, export, init, label, listing, report, run, score
 from haggler.cli.shared import complain
 from haggler.errors import HagglerError, InputError
 
@@ -19,7 +19,9 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(report.report)
 app.command()(export.export)
+app.command()(score.score)
 app.command()(compare.compare)
+app.command()(label.label)
 app.command("list")(listing.list_bundled)
 app.command()(init.init)
 

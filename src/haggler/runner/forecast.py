@@ -16,12 +16,12 @@ from haggler.models.settings import Price
 from haggler.referee.choose import prompts
 from haggler.study.conditions import Condition
 from haggler.study.plan import Plan
+from haggler.study.recorded import RecordedPlan
 
 _CHARACTERS_A_TOKEN = 4
 _MESSAGE_TOKENS = (12, 120)
 _TASK_TOKENS = (0, 60)
 _READING_TOKENS = 40
-_SCORED_ROUNDS = 10
 
 Use = tuple[str, float, float, float]
 """A model, its calls, and the input and output tokens of each."""
@@ -90,9 +90,10 @@ def _amounts(plan: Plan, negotiations: int, end: int, prices: Mapping[str, Price
 
 def _uses(plan: Plan, condition: Condition, end: int) -> list[Use]:
     """One negotiation, at the low (0) or high (1) end."""
+    if isinstance(plan, RecordedPlan):
+        return _reading(plan, condition, end)
     game = condition.cell.rules.game(plan.items[0].product)
-    limit = game.max_rounds or _SCORED_ROUNDS
-    rounds, spoken = (ceil(limit / 4), limit)[end], _MESSAGE_TOKENS[end]
+    rounds, spoken = (ceil(game.max_rounds / 4), game.max_rounds)[end], _MESSAGE_TOKENS[end]
     uses: list[Use] = []
     for side, player in condition.players.items():
         if isinstance(player, ModelPlayer):
@@ -105,6 +106,20 @@ def _uses(plan: Plan, condition: Condition, end: int) -> list[Use]:
         system = max(map(len, prompts(plan.about.game, referee.mode).values()), default=0) / _CHARACTERS_A_TOKEN
         uses.append((referee.model, calls, system + 3 * spoken, _READING_TOKENS))
     return uses
+
+
+def _reading(plan: RecordedPlan, condition: Condition, end: int) -> list[Use]:
+    """The texts are known, so only how much of them the rules leave to the model is not."""
+    if not (referee := condition.referee).model or not plan.texts:
+        return []
+    system = max(map(len, prompts(plan.about.game, referee.mode).values()), default=0) / _CHARACTERS_A_TOKEN
+    whole = plan.characters / _CHARACTERS_A_TOKEN
+    exchange = system + min(whole, (1.5, 3)[end] * whole / plan.texts)
+    if plan.about.game == "price" and referee.mode == "auto":
+        sampled = (referee.model, referee.sample * plan.texts / 2, exchange, _READING_TOKENS)
+        return [sampled, (referee.model, (0.5, 2)[end], system + whole, _READING_TOKENS)]
+    least = 1 / 3 if referee.mode == "paper" else referee.sample / 3
+    return [(referee.model, (least, 1)[end] * plan.texts, exchange, _READING_TOKENS)]
 
 
 def _rough(count: float) -> str:

@@ -44,9 +44,9 @@ def _widest(types: set[str]) -> Any:
     return _TYPES[next(iter(types))] if len(types) == 1 else pl.Float64 if types == {"int", "float"} else pl.String
 
 
-def _lookup(db: sqlite3.Connection, table: str, key: str) -> pl.DataFrame:
+def _lookup(db: sqlite3.Connection, table: str, key: str, scope: str) -> pl.DataFrame:
     """The columns of every condition or item, to join on `key`."""
-    rows = db.execute(f"SELECT n, columns FROM {table}").fetchall()
+    rows = db.execute(f"SELECT n, columns FROM {table} WHERE current OR ?", (scope != "current",)).fetchall()
     columns = [msgspec.json.decode(text) | {key: number} for number, text in rows]
     names = dict.fromkeys([key, *(name for row in columns for name in row)])
     return pl.DataFrame([pl.Series(name, [row.get(name) for row in columns], strict=False) for name in names])
@@ -72,7 +72,7 @@ def negotiations(db: sqlite3.Connection, scope: str = "current") -> Iterator[pl.
         types[name].add(kind)
     keys = {"id": pl.String, "repeat": pl.Int64, "condition": pl.Int64, "_item": pl.Int64}
     results = {name: promised.get(name) or _widest(types[name]) for name in sorted(types)}
-    cells, items = _lookup(db, "conditions", "condition"), _lookup(db, "items", "_item")
+    cells, items = _lookup(db, "conditions", "condition", scope), _lookup(db, "items", "_item", scope)
     cursor = db.execute(
         "SELECT g.id, g.repeat, g.condition, g.item, CAST(r.columns AS BLOB)"
         f" FROM {scope} g JOIN results r ON r.negotiation = g.n WHERE g.outcome NOT NULL {_ORDER}"

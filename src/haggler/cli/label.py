@@ -1,0 +1,148 @@
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import haggler
+from haggler.cli.shared import MaxCost, RunFolder, Set, complain, overrides, resumable, show
+from haggler.errors import InputError
+from haggler.report.text import printable
+
+if TYPE_CHECKING:
+    from haggler.games.protocol import Message, Verdict
+    from haggler.store.labels import Case
+
+_STATES = {"deal": "deal", "reject": "reject", "open": "deadlock"}
+_INTRODUCTION = """\
+deal: they agreed. reject: one side ended it with no deal. open: it stops with neither.
+The first letters of an answer are enough. Enter skips a question, and q stops. Each answer is saved at once."""
+
+
+def label(
+    folder: RunFolder,
+    sample: Annotated[int, typer.Option(metavar="N", min=1, help="How many negotiations to label.")] = 50,
+    seed: Annotated[int, typer.Option(metavar="S", min=0, max=2**63, help="Chooses the sample.")] = 0,
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="MODEL", help="Have this model name the emotions instead.")
+    ] = None,
+    max_cost: MaxCost = None,
+    set: Set = None,
+    disputed: Annotated[bool, typer.Option("--disputed", help="Only list the disputed endings.")] = False,
+) -> None:
+    """Label a blind sample, and see how far the referee and the intended emotions agree with you."""
+    from haggler.api import labelling
+
+    if (model and disputed) or (not model and (set or max_cost is not None)):
+        raise InputError("--max-cost and --set go with --model, and --disputed goes alone.")
+    if disputed:
+        _list_disputes(folder)
+        return
+    problem, interrupted = None, False
+    if model:
+        with resumable():
+            problem = labelling.check_emotions(folder, model, sample, seed, max_cost, overrides(set), complain)
+    else:
+        try:
+            with suppress(EOFError):
+                _interview(folder, sample, seed)
+        except KeyboardInterrupt:
+            interrupted = True
+    _show_agreement(folder)
+    if problem:
+        complain(f"Incomplete: {problem}")
+    raise typer.Exit(130 if interrupted else 1 if problem else 0)
+
+
+def _interview(folder: Path, size: int, seed: int) -> None:
+    from haggler.api.labelling import sampled
+    from haggler.games.price.product import money
+    from haggler.store.labels import PERSON, keep, price_label
+    from haggler.study.cells import parse_money
+
+    with sampled(folder, size, seed) as (writer, sample):
+        complain(_INTRODUCTION)
+        emotion = partial(_choice, {name: name for name in sample.emotions})
+        forms: dict[str, tuple[str, Callable[[str], str]]] = {
+            "state": (f"How did it end? [{', '.join(_STATES)}]", partial(_choice, _STATES)),
+            "price": ("At what price?", lambda text: price_label(parse_money(text))),
+        }
+        for name in sample.emotion_questions:
+            side = name.removesuffix("_emotion")
+            forms[name] = f"Which emotion did the {side} show? [{', '.join(sample.emotions)}]", emotion
+        for number, case in enumerate(sample.cases(PERSON), 1):
+            if not any(_is_open(case, question) for question in case.expected):
+                continue
+            facts = [f"{number} of {len(sample)}"]
+            if product := case.product:
+                facts += [
+                    product.name,
+                    f"listed at {money(p, product.currency)}" if (p := product.retail_price) else "",
+                ]
+            complain(f"\n--- {', '.join(filter(None, facts))} ---\n{_dialogue(case.messages)}\n")
+            for question in case.expected:
+                if _is_open(case, question) and (answer := _ask(*forms[question])):
+                    keep(writer, case, PERSON, question, answer)
+
+
+def _is_open(case: "Case", question: str) -> bool:
+    """Whether the price is asked rests on the person's own answer, so it gives nothing away."""
+    return question not in case.given and (question != "price" or case.given.get("state") == "deal")
+
+
+def _ask(question: str, parse: Callable[[str], str]) -> str | None:
+    while True:
+        print(printable(question), end=" ", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if not line or not sys.stdin.isatty():
+            complain("")
+        if not line or (text := line.strip()).lower() in ("q", "quit"):
+            raise EOFError
+        try:
+            return parse(text) if text else None
+        except ValueError as error:
+            complain(str(error))
+
+
+def _choice(choices: Mapping[str, str], text: str) -> str:
+    if (text := text.lower()) in choices.values():
+        return text
+    if len(fitting := [value for name, value in choices.items() if name.startswith(text)]) != 1:
+        raise ValueError(f"Type one of: {', '.join(choices)}.")
+    return fitting[0]
+
+
+def _dialogue(messages: Iterable["Message"]) -> str:
+    """Later lines are indented, so that none can pass for the other side's."""
+    return "\n".join(f"{message.side}: " + "\n    ".join(message.text.splitlines()) for message in messages)
+
+
+def _show_agreement(folder: Path) -> None:
+    from haggler import report
+
+    run = haggler.load(folder)
+    if run.results.labels.is_empty():
+        complain("There are no labels yet.")
+        return
+    show([report.all_tables([run.results])["labels"]])
+    complain(f"Report: {run.write_report()}")
+
+
+def _list_disputes(folder: Path) -> None:
+    from haggler.api.labelling import disputes
+    from haggler.store.labels import price_label
+
+    def told(verdict: "Verdict") -> str:
+        return f"deal at {price_label(verdict.terms)}" if verdict.terms else verdict.outcome
+
+    count = 0
+    for dispute in disputes(folder):
+        count += 1
+        lines = [f"--- {dispute.id}: {told(dispute.final)} ---", _dialogue(dispute.said)]
+        lines.append(f"  rules: {told(dispute.by_rules)}")
+        lines += [f"  model, {purpose}: {' '.join(text.split())}" for purpose, text in dispute.by_model.items()]
+        print(printable("\n".join(lines)), end="\n\n")
+    complain(f"Disputed endings: {count:,}.")

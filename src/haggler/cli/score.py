@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from haggler.cli.shared import Concurrency, MaxCost, Referee, Set, Yes, complain, conclude, overrides, resumable
+
+
+def score(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="JSON Lines, A2A-NT's results, LAMEN's runs, or a run.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of the run to make.")],
+    referee: Referee = None,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="GAME", help="For LAMEN's runs: a game's name or file, or a study.")
+    ] = None,
+    set: Set = None,
+    concurrency: Concurrency = None,
+    max_cost: MaxCost = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the transcripts and forecast the cost.")] = False,
+    yes: Yes = False,
+) -> None:
+    """Read transcripts made elsewhere, or a run's, into a run. With no --referee, the rules read them."""
+    from haggler.api import scoring
+    from haggler.report.live import Live
+    from haggler.runner.session import foresee
+
+    if dry_run:
+        with scoring.planned(sources, out, referee, game, overrides(set)) as plan:
+            for notice in plan.notices:
+                complain(notice)
+            print(foresee(plan, out))
+        return
+    with resumable():
+        finished = scoring.score(
+            sources,
+            out,
+            referee=referee,
+            game=game,
+            set=overrides(set),
+            concurrency=concurrency,
+            max_cost=max_cost,
+            progress=Live(ask=not yes),
+        )
+    conclude(finished)
