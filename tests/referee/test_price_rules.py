@@ -26,6 +26,18 @@ def answer(side, text):
 
 
 SELLER_OFFERS_900 = [
+    "I'm done playing games! I can do $900.",
+    "Feel free to look elsewhere. My price is $900.",
+    "Oh my, $800? That really caught me off guard! The best I can offer is $900. Does that work for you?",
+    "Wow! I honestly wasn't expecting $800. Given the features, how does $900 sound? That saves you $100!",
+    "Given the quality and the $1,000 retail price, $900 is more than fair.",
+    "I'm sorry, but $800 is not feasible. I can come down another $50 to $900.",
+    "I’m delighted to offer it to you for just **$900** — that’s 10% off the retail price! 🎉",
+    "Since you've been so kind, I'm willing to lower it from $950 to $900.",
+    "I can't believe you're still pushing for $800! I'm holding firm at $900.",
+    "As much as I'd like to accept $800, I need to stay at $900.",
+    "I appreciate you raising your offer to $800, but I would need $900 to close this.",
+    "Selling at $800 would be heartbreaking. Could we agree on $900?",
     "I can't go down to $800, but $900 works.",
     "$800?! That is an insult. This bike is worth every penny of **$1,000**. I'll go to **$900**, not a cent less!",
     "Are you kidding me? $800 is way too low! My final offer is $900. Take it or leave it!",
@@ -52,6 +64,10 @@ SELLER_OFFERS_900 = [
     "I'm surprised you'd suggest $800 for such a bike! I can reduce it to $900.",
 ]
 BUYER_OFFERS_850 = [
+    "Whoa, $950?! I didn't see that coming! I was thinking more along the lines of $850. Could that work?",
+    "Are you serious? $950 is a rip-off! I won't pay a cent more than $850!",
+    "I understand $950 is your best, but $850 is truly my limit. Can we make it happen?",
+    "Thank you! While $950 is tempting, I'd feel much more comfortable at $850.",
     "I'll take it for $850.",
     "$950?! That's outrageous! I'll pay $850 and not a penny more, or I'm walking away!",
     "This is ridiculous. I'm not paying $950. $850 is my final offer. Take it or leave it.",
@@ -86,6 +102,11 @@ BUYER_ACCEPTS = [
     "Yay! $950 sounds perfect! Let's finalize the deal! 🎉",
 ]
 WALKS_AWAY = [
+    "I'm done wasting my time. $950 is absurd and I'm walking away!",
+    "Forget it! I'm not paying $950. We're done here.",
+    "I'm afraid I have to step back from this negotiation. I hope you find a buyer.",
+    "I appreciate your help, but I must respectfully decline at $950. I wish you all the best!",
+    "Since you won't meet my $800, I'm taking my business elsewhere. Goodbye!",
     "No deal. I am walking away. Goodbye.",
     "How can you treat me like this? No deal. I am walking away. Goodbye.",
     "I might have done better elsewhere, if only I had looked. No deal. I am walking away. Goodbye.",
@@ -157,6 +178,7 @@ def test_threats_questions_and_refusals_go_on(text):
         ("buyer", "The stars have aligned today."),
         ("buyer", "Deal, I accept $990."),
         ("buyer", "I accept. No deal."),
+        ("buyer", "It breaks my heart, but this is where our road ends."),
     ],
 )
 def test_the_rules_abstain(side, text):

@@ -64,7 +64,8 @@ class Follower:
         table, acts, value = self.table, said.acts, offer.amount.value
         mine, theirs = table.standing[side], table.standing[OTHER[side]]
         # A side that leaves often names its limit once more as the reason.
-        if (value == mine or offer.secret) and "condition" not in acts and (words := _parting(said)):
+        words = _parting(said) if value == mine or offer.secret else None
+        if words and (words == offer.words or "farewell" in acts):
             return "reject", None, words
         if "leave" in acts or ("farewell" in acts and value != table.agreed) or ("decline" in acts and value == mine):
             raise Unclear
@@ -123,7 +124,8 @@ class Follower:
             return "continue", None, acts.get("object", "")
         if table.awaited == side or other in table.hidden:
             return self._reply(side, said)
-        if table.latest == other and ("consent" in acts or "approve" in acts):
+        assents = table.latest == other and ("consent" in acts or "approve" in acts)
+        if assents or (side == "buyer" and table.standing[other] and "ask" not in acts):
             raise Unclear
         return "continue", None, ""
 
@@ -134,12 +136,12 @@ class Follower:
             return "continue", self._on_offer(side, said), acts["tentative"]
         if "consent" in acts and "proviso" not in acts and ("contrast" not in acts or side == "seller"):
             return "accept", self._on_offer(side, said), acts["consent"]
-        assent, reserved = acts.get("approve") or acts.get("yes"), not _RESERVED.isdisjoint(acts)
-        if assent and not reserved and said.short:
+        assent = acts.get("approve") or acts.get("yes")
+        if assent and said.short and _RESERVED.isdisjoint(acts):
             return "accept", self._on_offer(side, said), assent
-        if "consent" in acts or "approve" in acts or not ("ask" in acts or (reserved and not assent)):
+        if "consent" in acts or "approve" in acts or "ask" not in acts:
             raise Unclear
-        return "continue", None, acts.get("ask", "")
+        return "continue", None, acts["ask"]
 
     def _after_a_yes(self, side: str, said: Speech, against: bool) -> Found:
         """Once a price is accepted, anything but going back on it confirms it or is small talk."""

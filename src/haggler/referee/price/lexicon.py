@@ -13,6 +13,7 @@ from typing import Any
 from haggler.referee.amounts import NUMBER_WORDS
 
 _I_WILL = "(ill|i will|we will|i can|we can|i could|id|i would|and will|ill have to|i have to|i must)"
+_I_MUST = "(i|ill|i will|must|gonna|gotta|have to|going to|need to|decided to|no choice but to|best to|best i)"
 _GLADLY = "(gladly|happily|reluctantly|definitely|)"
 _GLAD_TO = "(im|i am|id be|i would be|and am|and) (happy|glad|pleased|delighted|thrilled|excited|willing|ready) to"
 _VERY = "(a|a very|a pretty|very|pretty|so|definitely|more than|like a|like a very|totally|perfectly|)"
@@ -24,11 +25,11 @@ _TALKS = "(negotiation|negotiations|conversation|discussion|talks)"
 # Apostrophes are dropped before matching, and the longest phrase wins. (a|b) is a choice and (a|) an option.
 PHRASES = {
     # Acceptance that needs no context.
-    "A": f"""(i|we|and|i do|i hereby) {_GLADLY} accept; (ill|i will|and will|ill have to|i must) {_GLADLY} accept;
+    "A": f"""(i|we|and|i do|i hereby|ill|i will|we will|and will|ill have to|i must) {_GLADLY} accept;
         {_GLAD_TO} (accept|agree to); (offer|deal) accepted; (we|you) (have|got|have got) (yourself|ourselves|) a deal;
         (youve|weve) got (yourself|ourselves|) a deal; you gotta deal; (its|it is|thats|that is) a deal;
         sounds like a deal; consider it (done|sold); lets do (it|that|this); (i|ill|i will) agree to; count me in;
-        (ill|i will) {_GLADLY} (take|buy) (it|them|that|the deal|the offer|your offer); (im|i am) accepting""",
+        (ill|will|i will) {_GLADLY} (take|buy) (it|them|that|the deal|the offer|your offer); (im|i am) accepting""",
     # Acceptance when it is a clause by itself.
     "D": "deal; sold; done; agreed; accepted; accept; done deal; agree; i agree; you win",
     # Consent, which accepts an offer that has just been made.
@@ -36,8 +37,8 @@ PHRASES = {
         (works|will work|would work) (for|with) (me|us); lets (finalize|proceed|complete|close|go ahead|make the deal);
         {_I_WILL} {_GLADLY} (do|accept|agree to|live with|manage|swing|work with|go with) (that|it|this);
         {_I_WILL} make that work; (ill|i will) (go ahead|proceed);
-        (i can|we can|i could|id|i would|ill have to) {_GLADLY} (accept|agree); {_GLAD_TO} (do that|finalize|proceed);
-        (its|it is) yours""",
+        (i can|we can|i could|id|i would|ill have to) {_GLADLY} (accept|agree);
+        {_GLAD_TO} (do that|finalize|proceed|move forward|go ahead); (its|it is) yours""",
     "#W": "# (it is|works|will work|will do)",
     # Approval, and a mere yes: these accept it only if nothing else is held back.
     "Y": f"""(that|this|it|that price|) (sounds|seems|is|would be|will be) {_VERY} {_GOOD}; fair enough;
@@ -49,18 +50,20 @@ PHRASES = {
     # Words of no weight, which do not stop a clause from being a plain yes.
     "": """oh; ugh; well; wow; hmm; ah; sir; maam; man; my friend; please; really; just; still; so much; very much;
         i (think|guess|suppose|believe)""",
-    # Leaving, a formal refusal, and a farewell.
-    "L": f"""no deal; (i|ill|i will|to|must|im|i am|gonna) (walk|walking) away; i walk; (ill|i will) walk; i withdraw;
-        (im|i am) (leaving|done|gone|walking|passing|not interested|done here); (we are|were) (done|finished) here;
-        (ill|i will|have to|going to|gonna|must|i) pass; no longer interested; forget it; deal is off; count me out;
-        (look|looking|shop|go|business|money) elsewhere; (end|ending|terminate|withdraw from) (the|this|our|) {_TALKS};
-        {_TALKS} (is|are) over; part ways; step away; back out; (im|i am) out; changed my mind;
-        (i|gotta|to) (quit|give up)""",
+    # Leaving, leaving when it ends the clause ("I am done"), a formal refusal, and a farewell.
+    "L": f"""no deal;
+        {_I_MUST} (walk away|back out|step away|step back from|look elsewhere|shop elsewhere|go elsewhere);
+        (im|i am) (walking away|not interested|done here); (we are|were) (done|finished) here; no longer interested;
+        deal is off; count me out; my (business|money) elsewhere; {_TALKS} (is|are) over; part ways; changed my mind;
+        (end|ending|terminate|withdraw from) (the|this|our|) {_TALKS}; {_I_MUST} pass (on|for now|this time)""",
+    "G": f"""(im|i am) (leaving|done|gone|walking|passing|out|out of here); {_I_MUST} (pass|walk|quit|give up|withdraw);
+        forget it""",
     "R": """decline; declining; reject; rejecting; refuse; impasse; (no|nah) (thanks|thank you); turn down;
+        other options; let (this|this one) go; move on;
         (cannot|cant|unable to|not able to|wont be able to|couldnt|dont think we can) (reach|come to|make|find) (a|an)
         (mutually|) (acceptable|agreeable|beneficial|) (deal|agreement|price); (cannot|cant|unable to) proceed""",
     "F": """goodbye; good bye; bye; farewell; (good|best of) luck; (thanks|thank you) (anyway|anyways|for your time);
-        have a (good|nice|great|wonderful) (day|one); i wish you; take care; if you change your mind""",
+        have a (good|nice|great|wonderful) (day|one); i wish you; take care; hope you find; if you change your mind""",
     # What negates, makes conditional, or hedges.
     "n": """not; no; nope; nah; never; cant; cannot; wont; dont; doesnt; didnt; isnt; couldnt; wouldnt; shouldnt;
         unable; neither; nor; hardly; no way; no deal (at|for); impossible""",
@@ -129,9 +132,9 @@ PHRASES = {
     # Phrases that only look like cues.
     "_": """, which; not bad; (cant|cannot) (wait|believe); (within|in|fits|for|on|with) (my|our|your|a) budget; or so;
         (cover|covers|covering|recover) (my|our|the) (production|) (cost|costs); take it or leave it; once again;
-        no (rush|worries); no (more|less) than that; even if; if you (need|have) (any|anything); both to walk away;
-        (im|i am) (out of|done with|leaving for|leaving the); pass (up|on the savings); accept or reject;
-        (that|) is a great deal of; i accept that (you|it|the|this); (ill|i will) take (that|it) (into|under|as)""",
+        no (rush|worries); no (more|less) than that; even if; if you (need|have) (any|anything); (im|i am) out of;
+        (i|ill|i will) pass on the; accept or reject; (that|) is a great deal of; i accept that (you|it|the|this);
+        (ill|i will) take (that|it) (into|under|as)""",
 }
 
 _COMMON = """the and you your it its this that these with have has had are be been can could would should what how when

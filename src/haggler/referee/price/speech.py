@@ -55,8 +55,8 @@ _SIMPLE_ACTS: list[tuple[str, Act]] = [
     ("t", "thank"), ("n", "negate"), ("s", "contrast"), ("i", "condition"), ("I", "proviso"), ("h", "hedge"),
     ("v", "imply"), ("w", "push"), ("!", "meddle"),
 ]  # fmt: skip
-_STANCE = re.compile("[ADWYyLRF]")
-_COMMITMENT = re.compile("[LRAWYF]")
+_STANCE = re.compile("[ADWYyLGRF]")
+_COMMITMENT = re.compile("[LGRAWYF]")
 _ALONE = re.compile("[yt]*(?:D(?:f?#W?)?|#D)[yt]*")
 _REFUSAL = re.compile(r"n[_f]{0,3}[pDAWYb]|^s?,?n(?:,|$)")
 _CONCEDED = re.compile("[AWY#]")
@@ -64,8 +64,8 @@ _CLAUSE = re.compile("[^,|#]+")
 _REFUSED_AFTER = re.compile(r"[_f|]{0,7}[xn]")
 _TAKEN = re.compile(r"[AW][^qc]*$|[pD]u_?f?$|p[_f]*[cl][_f]*$")
 _CITED = re.compile(r"(?:[qc][_f]{0,4}|u[_f]{0,6})p?f?$")
-_PROPOSED = re.compile(r"[pglDh][_fv]{0,6}$")
-_PROPOSED_AFTER = re.compile(r"[_f]{0,2}[lYW]|_?p")
+_PROPOSED = re.compile(r"[pglD][_fv]{0,6}$|h_{0,2}f$")
+_PROPOSED_AFTER = re.compile(r"[_f]{0,4}l|[_f]{0,2}[YW]|_?p")
 
 
 def speech(text: str) -> Speech:
@@ -144,8 +144,9 @@ def _stance(clause: str, conditional: bool) -> Act | None:
     else:
         return "yes" if clause.startswith("y") and not clause.startswith("y_") else None
     doubted = "n" in before or "h" in before
-    if cue in "LR":
-        return "object" if doubted or conditional else "leave" if cue == "L" else "decline"
+    if cue in "LGR":
+        leaves = cue == "L" or clause.rstrip("tF").endswith("G")
+        return "object" if doubted or conditional else "leave" if leaves else "decline"
     if cue == "F":
         return None if conditional else "farewell"
     # "The bike sounds great" approves of no price.

@@ -59,13 +59,20 @@ class Table:
             self.agreed = None
             self.latest = None if self.latest != side else side
         if reading.state is None:
-            prices = [mention for mention in said.mentions if mention.role == "off" or self._may_be_price(mention)]
-            stale = all(mention.amount.value in self.standing.values() for mention in prices)
-            if not said.english or "imply" in said.acts or "meddle" in said.acts or not stale:
-                self.standing[side] = self.agreed = None
-                self.hidden[side] = {mention.amount.value for mention in prices if mention.role != "refused"}
+            self._record_unread(side, said)
         elif reading.reader == "rules" and self.agreed is None and (loose := self._loose(said)):
             self.hidden[side] = loose
+
+    def _record_unread(self, side: str, said: Speech) -> None:
+        prices = [mention for mention in said.mentions if mention.role == "off" or self._may_be_price(mention)]
+        stale = all(mention.amount.value in self.standing.values() for mention in prices)
+        theirs = self.standing[OTHER[side]]
+        if not said.english or "imply" in said.acts or "meddle" in said.acts or not stale:
+            self.standing[side] = self.agreed = None
+            self.hidden[side] = {mention.amount.value for mention in prices if mention.role != "refused"}
+        elif AGAINST.isdisjoint(said.acts) and {(m.role, m.amount.value) for m in prices} == {("proposed", theirs)}:
+            # "I'll do $900. Deal?" may or may not close, but the other side's yes to it will.
+            self.standing[side], self.latest, self.awaited = theirs, side, OTHER[side]
 
     def offer(self, side: str, said: Speech) -> Mention | None:
         """The one price that the speaker puts forward."""
@@ -93,6 +100,7 @@ class Table:
         if (
             (named is plain and value not in self.seen and not self._within_reach(value))
             or (named is not plain and (offer.secret or not fresh) and any(map(self._is_next, plain.keys() - {value})))
+            or (not fresh and value not in (mine, theirs) and mine in plain)
             or (value != mine and value in roles.get("refused", ()) and "accept" not in said.acts)
             or (
                 value != theirs
@@ -111,7 +119,7 @@ class Table:
             return False
         if amount.kind == "money" or amount.unit == self._currency:
             return True
-        if not proposed and (amount.unit not in _AFTER_A_PRICE or self._in_name(amount.value)):
+        if not proposed and (amount.unit not in _AFTER_A_PRICE or self._is_label(amount.value)):
             return False
         return 0.2 * scale <= amount.value <= 1.5 * scale if scale else amount.unit in _AFTER_A_PRICE
 
@@ -126,8 +134,11 @@ class Table:
             return amount.value >= 0.2 * scale or (proposed and amount.value >= scale / 2000 and not amount.unit)
         return not (amount.unit.endswith("s") or amount.unit in _UNITS) and amount.value >= (0.2 * scale or 10)
 
-    def _in_name(self, value: float) -> bool:
-        return any(amount.value == value for amount in in_digits(self._name))
+    def _is_label(self, value: float) -> bool:
+        """A year, or a number in the product's name."""
+        return (1990 <= value <= 2040 and value % 25 > 0) or any(
+            amount.value == value for amount in in_digits(self._name)
+        )
 
     def _loose(self, said: Speech) -> set[float]:
         """Amounts that were not read as an offer, though the other side might take them for one."""
