@@ -199,3 +199,9 @@ def render(seen, answer):
         counts = {"prompt_tokens": prompt, "completion_tokens": output, "total_tokens": prompt + output}
         usage = {"usage": counts | {"prompt_tokens_details": {"cached_tokens": answer.cached_tokens}}}
     return {"model": seen.model, **body, **(usage if answer.usage else {})}
+
+
+def in_turn(*results):
+    """A `respond` that gives these results in order, and then the last one for good."""
+    waiting = list(results)
+    return lambda request: waiting.pop(0) if len(waiting) > 1 else waiting[0]

@@ -40,7 +40,7 @@ class Failure(Exception):
 
 
 _CREDIT = re.compile(
-    r"insufficient[_ ](?:quota|credits?|balance|funds)|credit balance is too low|key limit exceeded"
+    r"insufficient[_ ](?:quota|credits?|balance)|credit balance is too low|key limit exceeded"
     r"|billing_(?:hard_limit|not_active|error)|reached your specified [\w ]{0,20}usage limits|credits are depleted"
 )
 _DAILY = re.compile(r'quotaid[\\": ]+[\w-]*perday|per[- ]day|calls / month')
@@ -88,6 +88,8 @@ def _error_in(text: str) -> dict[str, Any]:
             return error
         case {"error": str(message)}:
             return {"message": message}
+        case {"promptFeedback": {"blockReason": str(reason)}}:
+            return {"message": f"the prompt was blocked ({reason})"}
         case {"message": str()}:
             return dict(body)
     return {}
@@ -98,6 +100,9 @@ def _cause(status: int, text: str) -> Cause:
         return Cause.OVERLOAD if status in (503, 529) else Cause.PASSING
     if 300 <= status < 400:
         return Cause.REDIRECT
+    # First, because a filter's error quotes the negotiators, who may speak of credit.
+    if status in (200, 400, 403, 422) and _REFUSAL.search(text):
+        return Cause.REFUSAL
     if status == 402 or _CREDIT.search(text):
         return Cause.CREDIT
     if status == 429:
@@ -108,8 +113,6 @@ def _cause(status: int, text: str) -> Cause:
         return Cause.KEY
     if status in (404, 405) or _MODEL.search(text):
         return Cause.NOT_FOUND
-    if _REFUSAL.search(text):
-        return Cause.REFUSAL
     if status == 403:
         return Cause.KEY
     if status == 413 or _CONTEXT.search(text):

@@ -114,7 +114,7 @@ class HostedModel:
             link.window.answered(number)
         except Failure as failure:
             if failure.cause in (Cause.OVERLOAD, Cause.TIMEOUT):
-                link.window.refused(number, min(0.1 if failure.wait is None else failure.wait, LONGEST_WAIT))
+                link.window.refused(number, None if (failure.wait or 0) > LONGEST_WAIT else failure.wait)
             raise
         finally:
             link.window.leave()
@@ -197,8 +197,10 @@ class HostedModel:
 
     def _clean(self, detail: str) -> str:
         """A server's words, fit to store and to print. Some servers echo the ends of a key around stars."""
-        detail = " ".join(self._without_key(detail)[:500].split())
-        return "".join(filter(str.isprintable, re.sub(r"[\w-]+\*{3,}[\w-]*", "[key]", detail)))
+        if key := self._endpoint.key:
+            detail = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", self._without_key(detail))
+        detail = re.sub(r"[\w-]+\*{3,}[\w-]*", "[key]", " ".join(detail[:500].split()))
+        return "".join(filter(str.isprintable, detail))
 
     def _without_key(self, text: str) -> str:
         # A short key is a placeholder such as "none" or "EMPTY", which is also a word.

@@ -6,14 +6,17 @@ from collections.abc import Callable
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from haggler.errors import NegotiationError
+from haggler.errors import NegotiationError, RunStopped
 from haggler.models.cap import Cap
 from haggler.models.pacing import Rate
 from haggler.models.protocol import Bill, Model, Payer, Reply, Request
 from haggler.models.settings import Price, ProviderSettings
 
 MORE_ROOM = 2
+"""How often the output limit is made four times as large for a reply that did not fit."""
 BLANK_RETRIES = 4
+HOPELESS = 20
+"""Requests given up, with none yet answered usefully, at which the run stops paying for more."""
 
 
 class Rates:
@@ -35,33 +38,40 @@ class MeteredModel:
         self._rates = rates
         self._notify = notify
         self._room = 0
+        self._useful = False
+        self._given_up = 0
         self._excess = 0.0
         self._first_bill: asyncio.Future[None] | None = None
 
     async def complete(self, request: Request, pay: Payer) -> Reply:
-        if request.max_tokens < self._room:
-            request = replace(request, max_tokens=self._room)
-        cuts = blanks = 0
+        room, blanks, asked = self._room, 0, request.max_tokens
         while True:
+            if room:
+                request = replace(request, max_tokens=max(asked, 512) * 4**room)
             try:
                 reply = await self._call(request, pay)
+                break
             except NegotiationError as error:
-                if error.kind == "output_limit" and cuts < MORE_ROOM:
-                    cuts += 1
-                    request = replace(request, max_tokens=max(4 * request.max_tokens, 2048))
+                if error.kind == "output_limit" and room < MORE_ROOM:
+                    room += 1
                 elif error.kind == "empty" and blanks < BLANK_RETRIES:
                     blanks += 1
                     # The same seed mends a passing fault without changing the sample. If it does not, it is the cause.
                     if blanks > 2 and request.seed is not None:
                         request = replace(request, seed=(request.seed + 1) % 2**31)
                 else:
+                    self._given_up += error.kind in ("output_limit", "empty")
+                    if self._given_up >= HOPELESS and not self._useful:
+                        raise RunStopped(
+                            f"{error.detail}, and none of its replies has been of use. Raise max_tokens, lower "
+                            "reasoning_effort or choose another model."
+                        ) from None
                     raise
-            else:
-                if cuts and not self._room:
-                    # Only the first step is kept, or each long reply would raise the limit further.
-                    self._room = request.max_tokens
-                    self._notify(f"{self._name} ran out of room to answer, so it now gets {self._room} output tokens.")
-                return reply
+        self._useful = True
+        if room > self._room:
+            self._room = room
+            self._notify(f"{self._name} ran out of room to answer, so it now gets {request.max_tokens} output tokens.")
+        return reply
 
     async def close(self) -> None:
         await self._inner.close()
@@ -71,13 +81,16 @@ class MeteredModel:
         prompt = _most_prompt_tokens(request) if cap or tokens else 0
         expected = prompt / 4 + request.max_tokens
         most = reserved = cost = 0.0
+        used = 0
 
         def settle(bill: Bill) -> None:
-            nonlocal cost
+            nonlocal cost, used
             bill = self._priced(bill)
+            used = bill.output_tokens or 0
             cost += reserved if bill.cost is None else bill.cost
-            if tokens and bill.input_tokens is not None and bill.output_tokens is not None:
-                tokens.correct(bill.input_tokens + bill.output_tokens - expected)
+            self._excess = max(self._excess, (bill.cost or 0) - most)
+            if tokens and bill.input_tokens is not None:
+                tokens.correct(bill.input_tokens + used - expected)
             pay(bill)
 
         if cap and price:
@@ -91,10 +104,13 @@ class MeteredModel:
             if self._rates.requests:
                 await self._rates.requests.take(1)
             return await self._inner.complete(request, settle)
+        except NegotiationError as error:
+            # Not every server says that it was the limit that ended a reply.
+            if error.kind == "empty" and used >= request.max_tokens:
+                raise NegotiationError("output_limit", error.detail) from None
+            raise
         finally:
             if cap:
-                if cost != reserved:
-                    self._excess = max(self._excess, cost - most)
                 cap.settle(reserved, cost)
                 if self._first_bill and not self._first_bill.done():
                     self._first_bill.set_result(None)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from math import inf
 from time import monotonic
 
 FIRST_WINDOW = 256
@@ -10,19 +11,20 @@ FIRST_WINDOW = 256
 class Window:
     """Limits the requests in flight to one endpoint.
 
-    It doubles with each round of answers until the first burst of refusals, and after that grows by one a round.
-    A burst halves it and pauses the endpoint. Scattered refusals do neither, or a provider that fails a few calls
-    at any load would be slowed to a crawl.
+    A burst of refusals halves it and pauses the endpoint. It doubles with each round of answers until it nears the
+    load of the last burst, and creeps up from there. Scattered refusals change nothing, or a provider that fails a
+    few calls at any load would be slowed to a crawl.
     """
 
     def __init__(self, ceiling: int | None) -> None:
-        self._ceiling = ceiling or float("inf")
+        self._ceiling = ceiling or inf
         self._size = float(min(FIRST_WINDOW, self._ceiling))
-        self._slow_start = True
+        self._safe = inf
         self._active = 0
         self._sent = 0
         self._halved_at = 0
-        self._refused_at: deque[int] = deque()
+        self._bursts_in_a_row = 0
+        self._refused: deque[int] = deque(maxlen=FIRST_WINDOW)
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._pause: asyncio.TimerHandle | None = None
 
@@ -47,23 +49,32 @@ class Window:
         self._admit()
 
     def answered(self, number: int) -> None:
-        # Only a window that is in use has shown that it could be wider.
-        if number > self._halved_at and 2 * self._active >= self._size:
-            self._size = min(self._size + (1 if self._slow_start else 1 / self._size), self._ceiling)
-
-    def refused(self, number: int, pause: float) -> None:
         if number <= self._halved_at:
             return
-        recent = max(self._active, 16)
-        self._refused_at.append(self._sent)
-        while self._refused_at[0] <= self._sent - recent:
-            self._refused_at.popleft()
-        if len(self._refused_at) > recent / 3:
-            self._size = max(1.0, min(self._size, self._active + len(self._refused_at)) / 2)
-            self._slow_start = False
-            self._halved_at = self._sent
-            self._refused_at.clear()
-            self._pause = self._pause or asyncio.get_running_loop().call_later(pause, self._resume)
+        self._bursts_in_a_row = 0
+        # Only a window that is in use has shown that it could be wider.
+        if 2 * self._active >= self._size:
+            step = min(1, self._safe - self._size) if self._size < self._safe else max(0.02, 0.1 / self._size)
+            self._size = min(self._size + step, self._ceiling)
+
+    def refused(self, number: int, wait: float | None) -> None:
+        """A burst is a third of the requests sent around this one."""
+        if number <= self._halved_at:
+            return
+        self._refused.append(number)
+        around = min(max(self._active, 24), FIRST_WINDOW)
+        near = sum(2 * abs(other - number) <= around for other in self._refused)
+        if 3 * near <= around:
+            return
+        load = min(self._size, self._active + near)
+        if not self._bursts_in_a_row:  # An outage says nothing new about the limit.
+            self._safe = 0.8 * load
+        self._size = max(1.0, load / 2)
+        self._halved_at = self._sent
+        self._refused.clear()
+        pause = 0.1 * 2 ** min(self._bursts_in_a_row, 6) if wait is None else wait
+        self._bursts_in_a_row += 1
+        self._pause = self._pause or asyncio.get_running_loop().call_later(pause, self._resume)
 
     def _has_room(self) -> bool:
         return self._pause is None and self._active + 1 <= self._size

@@ -12,6 +12,7 @@ from haggler.models.metered import MeteredModel, Rates
 from haggler.models.prices import price_of
 from haggler.models.protocol import Model
 from haggler.models.settings import Price, ProviderSettings
+from haggler.models.transport import Transport
 
 Notify = Callable[[str], None]
 Connect = Callable[[str, ProviderSettings, Notify], Model]
@@ -55,6 +56,11 @@ class Pool:
         while self._models:
             await self._models.popitem()[1].close()
 
+    @property
+    def counted(self) -> float | None:
+        """Dollars counted against the cap, where a call with no usage counts as the most it could have cost."""
+        return self._cap.spent if self._cap else None
+
     def check(self, names: Iterable[str]) -> None:
         """Raises `InputError` for a model that cannot be used. Makes no call, but downloads local models."""
         local = []
@@ -63,7 +69,7 @@ class Pool:
                 local.append(name.removeprefix("local/"))
             elif self._connect is connect:
                 # Otherwise requests leave from other processes, which have their own keys.
-                locate(name)
+                Transport(locate(name)[0], timeout=1)
             if self._cap:
                 self._price(name)
         for name in local:

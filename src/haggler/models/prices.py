@@ -26,8 +26,8 @@ class _Tiered(Price):
     then: Price
 
     def cost(self, input_tokens: float, output_tokens: float, cached: float = 0, written: float = 0) -> float:
-        price = self.then if input_tokens > self.above else super()
-        return price.cost(input_tokens, output_tokens, cached, written)
+        cost = self.then.cost if input_tokens > self.above else super().cost
+        return cost(input_tokens, output_tokens, cached, written)
 
 
 def price_of(model: str, prices: Mapping[str, Price]) -> Price | None:

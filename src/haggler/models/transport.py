@@ -1,7 +1,6 @@
 """HTTP: one pool of connections for each endpoint."""
 
 import os
-import ssl
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -37,13 +36,13 @@ class Transport:
                 builder = builder.proxy(ProxyBuilder.all(proxy))
             if self._url.scheme == "https":
                 for certificate in _certificates():
-                    builder = builder.add_root_certificate_der(certificate)
+                    builder = builder.add_root_certificate_pem(certificate)
             self._client = builder.build()
         except ValueError:
             # The library's message would quote a proxy's password.
             raise InputError(
                 f"Cannot set up a connection to {endpoint.host}. Check its address, HTTP_PROXY, HTTPS_PROXY, "
-                "ALL_PROXY, SSL_CERT_FILE and SSL_CERT_DIR."
+                "ALL_PROXY, SSL_CERT_FILE, SSL_CERT_DIR and REQUESTS_CA_BUNDLE."
             ) from None
 
     async def post(self, body: bytes) -> bytes:
@@ -86,10 +85,8 @@ def _certificates() -> list[bytes]:
     """Those of REQUESTS_CA_BUNDLE. The HTTP library reads SSL_CERT_FILE and SSL_CERT_DIR itself."""
     if not (bundle := os.environ.get("REQUESTS_CA_BUNDLE")):
         return []
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    path = Path(bundle)
     try:
-        for file in Path(bundle).glob("*.[0-9]") if Path(bundle).is_dir() else [Path(bundle)]:
-            context.load_verify_locations(file)
+        return [file.read_bytes() for file in (path.glob("*.[0-9]") if path.is_dir() else [path])]
     except OSError as error:
-        raise InputError(f"REQUESTS_CA_BUNDLE must name PEM certificates, but {bundle} gave: {error}") from None
-    return context.get_ca_certs(binary_form=True)
+        raise InputError(f"Cannot read REQUESTS_CA_BUNDLE: {error}. Point it at a PEM file, or unset it.") from None

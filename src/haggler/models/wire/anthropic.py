@@ -43,7 +43,7 @@ class AnthropicWire:
         self.names: Mapping[Quirk, str] = {
             "temperature": "temperature",
             "reasoning_effort": "effort",
-            "schema": "output.format|output_config|schema|structured.output",
+            "schema": "output.format|output_config(?!.effort)|schema|structured.output",
             "cache": "cache_control",
         }
 
@@ -77,6 +77,8 @@ class AnthropicWire:
             reasoning="\n".join(block.thinking for block in message.content if block.thinking),
             ending=_ENDINGS.get(message.stop_reason, "done"),
         )
+        if message.stop_reason == "schema_enforcement_failed":
+            answer.text = ""
         if (usage := message.usage) and usage.input_tokens is not None:
             answer.cached_tokens = usage.cache_read_input_tokens
             answer.written_tokens = usage.cache_creation_input_tokens or 0

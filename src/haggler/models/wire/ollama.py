@@ -73,4 +73,4 @@ class OllamaWire:
             return False
         # Turns are dropped until the rest fits, so a cut prompt ends within one turn of the limit. One that was cut
         # further has too few tokens for its length.
-        return read + max(sizes[1:]) / 2 + 8 >= self._context or read < sum(sizes) / 8
+        return read + max(sizes[1:-1], default=0) / 2 + 8 >= self._context or read < sum(sizes) / 8

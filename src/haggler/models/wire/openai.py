@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from hashlib import blake2s
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.json import Decoder
 
 from haggler.models.endpoints import Endpoint
@@ -47,8 +47,9 @@ class _Usage(Struct):
 
 
 class _Completion(Struct):
-    choices: Annotated[list[_Choice], Meta(min_length=1)]
+    choices: list[_Choice] | None = None
     usage: _Usage | None = None
+    error: Any = None
 
 
 _ENDINGS: dict[str, Ending] = {
@@ -107,12 +108,14 @@ class OpenAIWire:
 
     def read(self, data: bytes, request: Request) -> Answer | None:
         completion = self._decode(data)
-        choice = completion.choices[0]
+        choice = completion.choices[0] if completion.choices else _Choice()
         finish = (choice.finish_reason or "").partition(":")[0].lower()
         ending = _ENDINGS.get(finish, "done")
-        if finish in _BROKEN_OFF or (choice.message is None and ending == "done"):
+        broken = completion.error or finish in _BROKEN_OFF or (choice.message is None and ending == "done")
+        # A broken reply that was charged for counts as a blank one, so that its bill is not lost.
+        if broken and not (completion.usage and completion.usage.prompt_tokens):
             return None
-        message = choice.message or _Message()
+        message = choice.message if choice.message and not broken else _Message()
         text, reasoning, refusal = message.content, message.reasoning_content or message.reasoning, message.refusal
         if isinstance(text, list):
             refusal = refusal or "".join(part.refusal for part in text)
