@@ -1,0 +1,58 @@
+import pytest
+from pydantic import ValidationError
+
+from haggler.models.prices import price_of
+from haggler.models.settings import Price, ProviderSettings
+
+
+def test_the_study_overrides_the_bundled_table():
+    own = Price(input=7, output=8)
+    assert price_of("openai/gpt-4o-mini", {"openai/gpt-4o-mini": own}) is own
+
+
+@pytest.mark.parametrize(
+    ("model", "dollars"),
+    [
+        ("openai/gpt-4o-mini", 0.15 + 0.6),
+        ("azure/gpt-4o-mini", 0.15 + 0.6),
+        ("openai/gpt-4o-2024-05-13", 5 + 15),
+        ("anthropic/claude-haiku-4-5-20251001", 1 + 5),
+        ("gemini/gemini-2.5-flash", 0.3 + 2.5),
+        ("ollama/deepseek-r1", 0),
+        ("local/any/model", 0),
+    ],
+)
+def test_known_prices(model, dollars):
+    assert price_of(model, {}).cost(1000, 1000) == pytest.approx(dollars / 1000)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "anthropic/claude-haiku-4-5-ultra",
+        "gemini/gemini-2.5-pro-max",
+        "vllm/gpt-4o-mini",
+        "my-openai/gpt-4o-mini",
+        "service/http://127.0.0.1:1/v1#gpt-4o",
+        "ollama/gpt-oss:120b-cloud",
+    ],
+)
+def test_a_similar_name_has_no_price(model):
+    assert price_of(model, {}) is None
+
+
+def test_cache_reads_and_writes_have_their_own_prices():
+    price = price_of("anthropic/claude-haiku-4-5", {})
+    assert price.cost(1000, 10, cached=600, written=300) == pytest.approx((100 + 60 + 375 + 50) / 1e6)
+
+
+def test_a_long_prompt_moves_the_whole_request_to_the_next_tier():
+    price = price_of("anthropic/claude-sonnet-4-5", {})
+    assert price.cost(200_000, 1000) == pytest.approx(0.6 + 0.015)
+    assert price.cost(300_000, 1000) == pytest.approx(1.8 + 0.0225)
+
+
+@pytest.mark.parametrize("fields", [{"base_url": "http://127.0.0.1:1"}, {"api_key": "k"}, {"timeout": float("nan")}])
+def test_a_study_cannot_give_an_address_a_key_or_nonsense(fields):
+    with pytest.raises(ValidationError):
+        ProviderSettings(**fields)
