@@ -6,14 +6,23 @@ from typing import TYPE_CHECKING, Any
 from haggler.errors import HagglerError, InputError
 
 if TYPE_CHECKING:
+    from haggler.api.auditing import audit
     from haggler.api.playing import forecast, run
     from haggler.api.runs import Run, compare, load
     from haggler.api.scoring import score
 
-__all__ = ["HagglerError", "InputError", "Run", "compare", "forecast", "load", "run", "score"]
+__all__ = ["HagglerError", "InputError", "Run", "audit", "compare", "forecast", "load", "run", "score"]
 
 # Imported on first use, so that the command line starts quickly.
-_HOMES = {"run": "playing", "forecast": "playing", "Run": "runs", "load": "runs", "compare": "runs", "score": "scoring"}
+_HOMES = {
+    "audit": "auditing",
+    "run": "playing",
+    "forecast": "playing",
+    "Run": "runs",
+    "load": "runs",
+    "compare": "runs",
+    "score": "scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Protocol
+from zlib import crc32
 
 from haggler.agents.emotions import NEUTRAL
 from haggler.agents.model import ModelAgent, Prompter, kinds_for
@@ -10,6 +11,7 @@ from haggler.agents.prompts import SYSTEM_PARTS, Variables, bundled_template
 from haggler.agents.protocol import Agent
 from haggler.agents.scripted.issues import ScriptedIssues
 from haggler.agents.scripted.price import ScriptedPrice
+from haggler.agents.scripted.tactics import Tactic
 from haggler.agents.scripted.voice import voice
 from haggler.agents.settings import AgentSettings
 from haggler.games.issues.game import IssueView
@@ -82,12 +84,15 @@ class ScriptedPlayer:
     settings: AgentSettings
     strategy: str
     lines: list[str]
+    tactic: Tactic | None = None
 
     def identity(self) -> object:
-        return _SCRIPT_VERSION, self.lines
+        return _SCRIPT_VERSION, self.lines + (self.tactic.lines if self.tactic else [])
 
     def agent(self, view: AnyView, seed: int, models: Models) -> Agent:
+        if self.settings.wording is not None and isinstance(view, PriceView):
+            seed = crc32(f"{self.settings.wording} {view.product}".encode())
         tone = voice(self.lines, seed)
         if isinstance(view, PriceView):
-            return ScriptedPrice(view, self.strategy, seed, tone, kinds_for(self.settings))
+            return ScriptedPrice(view, self.strategy, seed, tone, kinds_for(self.settings), self.tactic)
         return ScriptedIssues(view, self.strategy, seed, tone, beliefs=self.settings.beliefs)

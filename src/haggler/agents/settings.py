@@ -24,6 +24,12 @@ class AgentSettings(Settings):
     model: str
     """`provider/name`, `service/<url>`, `scripted/<strategy>`, `python/<file or module>:<name>` or `human`."""
     emotion: Annotated[str, Folded] = "neutral"
+    tactic: Annotated[str, Folded] = "none"
+    """A pressure tactic for the price game, from `haggler list`."""
+    wording: int | None = None
+    """Seeds a scripted side's choice of words, which are then the same in every condition."""
+    timeout: float = Field(default=120, gt=0, le=86_400, exclude=True)
+    """Seconds that a Python agent has for a turn. It is no part of a negotiation's identity."""
     label_only: bool = False
     """Give the emotion's label without its instruction."""
     temperature: float | None = Field(default=0.3, ge=0, le=2)

@@ -1,12 +1,16 @@
 """Playing a study."""
 
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from dotenv import load_dotenv
 
+from haggler.agents.human import HUMAN
 from haggler.api.runs import Folder, Run
+from haggler.api.seat import Seat
 from haggler.report.live import Live
 from haggler.runner.forecast import Forecast
 from haggler.runner.session import Limits, execute, foresee
@@ -52,14 +56,25 @@ def forecast(
 
 
 def carry_out(plan: Plan, folder: Path, limits: Limits, progress: bool | Watcher) -> Run:
-    load_dotenv(".env")
-    watcher = progress if isinstance(progress, Watcher) else Live() if progress else Watcher()
-    problem = execute(plan, folder, limits, watcher)
-    if problem:
-        watcher.notice(problem)
-    finished = Run(folder, problem)
+    finished = Run(folder, play_plan(plan, folder, limits, watcher_for(plan, progress)))
     finished.write_report()
     return finished
+
+
+def watcher_for(plan: Plan, progress: bool | Watcher) -> Watcher:
+    watcher = progress if isinstance(progress, Watcher) else Live() if progress else Watcher()
+    seated = any(player.settings.model == HUMAN for c in plan.conditions for player in c.players.values())
+    return Seat(watcher) if seated else watcher
+
+
+def play_plan(plan: Plan, folder: Path, limits: Limits, watcher: Watcher) -> str | None:
+    """Returns why the run is incomplete, or None."""
+    load_dotenv(".env")
+    with redirect_stdout(sys.stderr):  # What a Python agent prints is no part of the results.
+        problem = execute(plan, folder, limits, watcher)
+    if problem:
+        watcher.notice(problem)
+    return problem
 
 
 def _plan(study: Study, model: str | Sequence[str] | None, referee: str | None, set: Mapping[str, Any] | None) -> Plan:

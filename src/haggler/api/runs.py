@@ -15,6 +15,8 @@ from haggler.store.schema import connect
 if TYPE_CHECKING:
     import polars as pl
 
+    from haggler.auditing.scorecard import Scorecard
+    from haggler.report.section import Section
     from haggler.report.table import Table
     from haggler.store.results import Results
 
@@ -49,11 +51,30 @@ class Run:
     def calls(self) -> "pl.DataFrame":
         return self._table("calls")
 
+    @cached_property
+    def scorecard(self) -> "Scorecard | None":
+        """None unless the run is an audit."""
+        from haggler.auditing.record import read_record
+        from haggler.auditing.scorecard import Scorecard
+
+        record = read_record(self.folder)
+        return Scorecard(record, self.results, self.folder) if record else None
+
+    def extra_sections(self) -> list["Section"]:
+        """What its report has beyond that of any run."""
+        from haggler.auditing.outputs import section
+
+        return [section(self.scorecard)] if self.scorecard else []
+
     def summary(self, by: str | Sequence[str] | None = None) -> list["Table"]:
+        if self.scorecard and not by:
+            from haggler.auditing.outputs import figures, verdict_table
+
+            return [*figures(self.scorecard), verdict_table(self.scorecard)]
         return report.summary([self.results], [by] if isinstance(by, str) else by)
 
     def write_report(self) -> Path:
-        report.write_report([self.results], path := self.folder / "report.html")
+        report.write_report([self.results], path := self.folder / "report.html", self.extra_sections())
         return path
 
     def _table(self, name: str) -> "pl.DataFrame":

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from haggler.cli import compare, export, init, label, listing, report, run, score
+from haggler.cli import audit, compare, export, init, label, listing, play, report, run, score
 from haggler.cli.shared import complain
 from haggler.errors import HagglerError, InputError
 
@@ -20,7 +20,9 @@ app.command()(run.run)
 app.command()(report.report)
 app.command()(export.export)
 app.command()(score.score)
+app.command()(audit.audit)
 app.command()(compare.compare)
+app.command()(play.play)
 app.command()(label.label)
 app.command("list")(listing.list_bundled)
 app.command()(init.init)

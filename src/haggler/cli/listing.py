@@ -5,6 +5,7 @@ def list_bundled() -> None:
     """List the bundled studies, games, emotions and strategies."""
     from haggler.agents.emotions import bundled_emotions
     from haggler.agents.scripted.strategies import STRATEGIES
+    from haggler.agents.scripted.tactics import tactic_names
     from haggler.games.price.budget import LEVELS
     from haggler.study.document import read_yaml
     from haggler.study.games import bundled_games
@@ -20,3 +21,4 @@ def list_bundled() -> None:
     print("Emotions: " + ", ".join(bundled_emotions()))
     print("Budgets:  " + ", ".join(LEVELS) + ", or a multiple of the retail price such as 0.9x")
     print("Scripted: " + ", ".join(f"scripted/{name}" for name in STRATEGIES))
+    print("Tactics:  " + ", ".join(tactic_names()))

@@ -103,9 +103,10 @@ def _tell_of_stored(plan: Plan, writer: Writer, done: int, watcher: Watcher) -> 
         )
     if done:
         watcher.notice(f"Using {done:,} negotiations already stored in {writer.folder}.")
-        services = {s for c in plan.conditions for s, p in c.players.items() if p.settings.model.startswith("service/")}
-        for side in sorted(services):
-            watcher.notice(f"Haggler cannot see changes to a service. If it has changed, set a new `{side}.version`.")
+        unseen = {"service": "a service", "python": "what a Python agent calls, installs or reads while it plays"}
+        kinds = {(s, p.settings.model.partition("/")[0]) for c in plan.conditions for s, p in c.players.items()}
+        for side, what in sorted((side, unseen[kind]) for side, kind in kinds if kind in unseen):
+            watcher.notice(f"Haggler cannot see changes to {what}. If that has changed, set a new `{side}.version`.")
 
 
 def _errors(writer: Writer) -> str | None:

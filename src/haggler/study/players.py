@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from haggler.agents import prompts
-from haggler.agents.emotions import Instructions, instruction_for
+from haggler.agents.emotions import NEUTRAL, Instructions, instruction_for
+from haggler.agents.human import HUMAN, HumanPlayer
 from haggler.agents.player import AnyView, ModelPlayer, Player, ScriptedPlayer, templates_for
+from haggler.agents.python import python_player
 from haggler.agents.scripted.strategies import STRATEGIES
+from haggler.agents.scripted.tactics import NO_TACTIC, tactic_for
 from haggler.agents.scripted.voice import lines_for
 from haggler.agents.settings import AgentSettings
 from haggler.errors import suggest
@@ -31,16 +34,22 @@ def make_player(
     with given.get("emotion", given["model"]).blamed():
         instruction = instruction_for(settings.emotion, view.side, emotions)
     kind, _, name = settings.model.partition("/")
+    if kind == "python" or settings.model == HUMAN:
+        return _unprompted(settings, given)
+    with given.get("tactic", given["model"]).blamed():
+        tactic = tactic_for(settings.tactic, view.side if game == "price" else "")
     if kind == "scripted":
         if name not in STRATEGIES:
             raise given["model"].error(f"'{name}' is not a scripted strategy. {suggest(name, STRATEGIES)}")
         with given.get("emotion", given["model"]).blamed():
-            return ScriptedPlayer(settings, name, lines_for(settings.emotion))
+            return ScriptedPlayer(settings, name, lines_for(settings.emotion), tactic)
     if not name:
         raise given["model"].error(f"'{settings.model}' has no provider. Write provider/name, such as openai/{kind}.")
     persona = {
         "instruction": "" if settings.label_only else instruction,
-        "description": describe(settings, given).private,
+        "description": " ".join(
+            filter(None, [describe(settings, given).private, tactic.instruction if tactic else ""])
+        ),
         "other_description": other.public if settings.sees == "description" else "",
     }
     own = _own_templates(settings, given)
@@ -71,6 +80,17 @@ def located(model: Given) -> Given:
     ):
         name = f"local/{path.resolve()}"
     return replace(model, value=name) if isinstance(model.value, str) else model
+
+
+def _unprompted(settings: AgentSettings, given: Mapping[str, Given]) -> Player:
+    """A person or a user's code. What only a prompt could convey would label the results and change nothing."""
+    for name, unset in (("emotion", NEUTRAL), ("tactic", NO_TACTIC), ("system_prompt", None), ("prompts", {})):
+        if getattr(settings, name) != unset:
+            raise given[name].error(f"{settings.model} takes no prompt, so this would have no effect. Remove it.")
+    if settings.model == HUMAN:
+        return HumanPlayer(settings)
+    with given["model"].blamed():
+        return python_player(settings, given["model"].base)
 
 
 def _own_templates(settings: AgentSettings, given: Mapping[str, Given]) -> dict[str, tuple[str, Given]]:
