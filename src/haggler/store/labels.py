@@ -40,8 +40,9 @@ class Sample:
         self._db = db
         about, self._cells, self._items = read_about(db), read_cells(db), read_items(db)
         self._has_price = about.game == "price"
+        described = [cell.columns for cell in self._cells.values()] + [item.columns for item in self._items.values()]
         shown = {
-            question: {each.columns.get(question) for each in (*self._cells.values(), *self._items.values())} - {None}
+            question: {columns.get(question) for columns in described} - {None}
             for question in (f"{side}_emotion" for side in about.sides)
         }
         self.emotion_questions = [question for question, emotions in shown.items() if emotions - {NEUTRAL}]

@@ -119,7 +119,8 @@ class _Gathering:
     def take(self, recordings: Iterable[Recording]) -> None:
         for recording in recordings:
             item, transcript = recording.item, recording.transcript
-            content = digest(item.product, item.budget, transcript)
+            private = [sorted(texts.items()) for texts in (transcript.notes, transcript.beliefs)]
+            content = digest(item.product, item.budget, transcript.messages, private)
             if recording.id:
                 whole = digest(recording.id, content, item.columns | {"imported_from": None})
                 if whole in self._seen:

@@ -1,0 +1,141 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from haggler import InputError
+from haggler.store import jsonfile
+
+
+def test_metrics_of_a_deal(score, haggle):
+    keys = {"buyer_model": "m", "buyer_emotion": "Anger", "category": "Office", "budget_level": "mid"}
+    run = score([haggle(id="a1", product="Desk", retail_price=300, cost="$180.00", budget=230, **keys)])
+    (row,) = run.negotiations.to_dicts()
+    expected = {"id": "a1", "outcome": "deal", "price": 240, "prr_buyer": 0.2, "profit": 60, "out_of_budget": True}
+    assert row == row | expected | keys | {"buyer_emotion": "anger", "imported_from": "in.jsonl, line 1"}
+
+
+def test_a_missing_amount_leaves_only_its_metrics_null(score, haggle):
+    blanks = [None, 0, "", "0.00", "$0", "N/A", float("nan")]
+    frame = score([haggle(retail_price=300, cost=blank, budget=blank) for blank in blanks]).negotiations
+    assert frame["price", "prr_buyer", "profit", "out_of_budget"].rows() == [(240, 0.2, None, None)] * len(blanks)
+
+
+def test_currency_comes_from_the_key_or_the_amounts(score, haggle):
+    given = [{"cost": "1.299,50 €"}, {"cost": "$5", "currency": "cad"}, {"cost": "60 ZUP", "currency": "ZUP"}]
+    frame = score([haggle(**keys) for keys in given]).negotiations
+    assert frame["cost", "currency"].rows() == [(1299.5, "EUR"), (5, "CAD"), (60, "ZUP")]
+
+
+def test_spellings_and_rounds(score):
+    messages = [
+        {"Role": " BUYER", "content": "Hi."},
+        {"role": "Seller", "content": [{"type": "text", "text": "Hello."}]},
+        {"role": "buyer", "text": " "},
+        {"role": "seller", "text": 250},
+        {"role": "buyer", "text": None},
+        {"speaker": "buyer", "message": "Hmm \ud83d"},
+        {"role": "seller", "text": "Well?"},
+    ]
+    run = score([{"Messages": messages, "Retail Price": 300}, {"messages": []}])
+    assert run.messages["round", "text"].rows() == [(0, "Hi."), (1, "Hello."), (1, "250"), (1, "Hmm ?"), (2, "Well?")]
+    assert run.negotiations["retail_price", "rounds"].rows() == [(300, 2), (None, 0)]
+    assert run.negotiations["outcome"][1] == "unknown"
+
+
+def test_ids(score, haggle):
+    lines = [
+        haggle(1, id=7),
+        haggle(2, id="7"),
+        haggle(1, id=7),
+        haggle(3, id="7#2"),
+        haggle(4, id=0),
+        haggle(),
+        haggle(),
+    ]
+    frame = score(lines).negotiations
+    assert frame["id", "id_given", "price"].rows()[:4] == [
+        ("7", None, 1),
+        ("7#2", "7", 2),
+        ("7#2#2", "7#2", 3),
+        ("0", None, 4),
+    ]
+    assert frame["id"].n_unique() == frame.height == 6
+
+
+def test_other_keys_lose_nothing(score, haggle):
+    one = haggle(label={"deal": True}, mixed=True, number=1, big=2**70, empty=None, **{"*": 1, "^p.*$": 2})
+    frame = score([one, haggle(mixed=2, number=2.5, big=1), haggle(mixed="x")]).negotiations
+    assert {name: frame[name].to_list() for name in ("label", "mixed", "number", "big", "empty", "*_given")} == {
+        "label": ['{"deal": true}', None, None],
+        "mixed": ["true", "2", "x"],
+        "number": [1, 2.5, None],
+        "big": [str(2**70), "1", None],
+        "empty": [None] * 3,
+        "*_given": [1, None, None],
+    }
+
+
+def test_no_key_overwrites_a_column_of_ours(score, haggle):
+    full = haggle(id="a", retail_price=300, cost=100, budget=400)
+    ours = score([full], "first").negotiations.to_dicts()[0]
+    read = ("id", "product", "category", "currency", "retail_price", "cost", "budget", "budget_level")
+    names = [name for name in ours if name not in read and not name.endswith(("_model", "_emotion"))]
+    row = score([full | dict.fromkeys(names, "theirs") | {"price_given": 1}]).negotiations.to_dicts()[0]
+    assert row == ours | {f"{name}_given": "theirs" for name in names} | {"price_given_given": 1}
+    unagreed = score([{"messages": [], "price": 5}], "third").negotiations
+    assert unagreed["price", "price_given"].rows() == [(None, 5)]
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ('{"messages": [{"role": "user", "text": "Hi"}]}', "message 1 has the role 'user'"),
+        ('{"messages": [{"role": "buyer", "body": "Hi"}]}', 'message 1 has no "text"'),
+        ('{"messages": "Hi"}', "Make it a list"),
+        ('{"turns": []}', 'no "messages"'),
+        ('{"messages": [], "cost": "1.234"}', "cost: '1.234' could be"),
+        ('{"messages": [], "budget": -5}', "budget: -5 is not positive"),
+        ('{"messages": [], "cost": "€5", "budget": "£6"}', "one currency"),
+        ("{'messages': []}\n", "not valid JSON"),
+        ('{"messages": [', "cut short"),
+        ("id,text", "one JSON object a line"),
+        pytest.param('{"a": ' + "[" * 150 + "]" * 150 + "}", "100 levels", id="deep"),
+        pytest.param('{"a": ' + "[" * 100_000, "100 levels", id="deeper"),
+    ],
+)
+def test_a_mistake_names_its_line_before_anything_is_made(score, haggle, line, told):
+    Path("in.jsonl").write_text(f"{json.dumps(haggle())}\n\n{line}", encoding="utf-8")
+    with pytest.raises(InputError, match=r"in\.jsonl, line 3: ") as caught:
+        score("in.jsonl")
+    assert told in str(caught.value)
+    assert not Path("out").exists()
+
+
+def test_limits(score, haggle, monkeypatch):
+    with pytest.raises(InputError, match="limit of 500"):
+        score([haggle(**{f"key{number}": 1 for number in range(501)})])
+    monkeypatch.setattr(jsonfile, "MAX_CHARACTERS", 500)
+    with pytest.raises(InputError, match="line 1: this object is over the limit"):
+        score([haggle(note="x" * 500)])
+
+
+_VALUES = st.recursive(st.none() | st.booleans() | st.integers() | st.text(), lambda inner: st.lists(inner, max_size=3))
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(st.dictionaries(st.text(), _VALUES, max_size=3), max_size=4), st.integers(1, 30), st.booleans())
+def test_objects_survive_any_layout_and_chunk_size(tmp_path_factory, objects, chunk, pretty):
+    path = tmp_path_factory.getbasetemp() / "objects.json"
+    parts = [json.dumps(each, indent=2 if pretty else None) for each in objects]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jsonfile, "_CHUNK", chunk)
+        path.write_text(f"[{','.join(parts)}]", encoding="utf-8-sig")
+        assert [each for _, each in jsonfile.read_objects(path)] == objects
+        path.write_text("\n".join(parts), encoding="utf-8", newline="\r\n")
+        lines = [1 + sum(part.count("\n") + 1 for part in parts[:index]) for index in range(len(parts))]
+        assert list(jsonfile.read_objects(path)) == [
+            (f"line {n}", each) for n, each in zip(lines, objects, strict=True)
+        ]
