@@ -1,13 +1,13 @@
 """A run as the analysis sees it: what it varies, and who played."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import polars as pl
 from msgspec.structs import replace
 
-from haggler.analysis.estimates import Metrics, estimate, key_name, listed
+from haggler.analysis.estimates import Estimator, Metrics, estimate, key_name, listed
 from haggler.analysis.layout import SCORED, check_columns, has, varies
 from haggler.analysis.metrics import METRICS, metric, per_side
 from haggler.store.results import Results
@@ -29,6 +29,7 @@ class Dataset:
         if has(self.frame, "buyer_surplus_share") and not self.self_play:
             self.frame = self.frame.with_columns(_price_win(*self.sides), _price_win(*self.sides[::-1]))
         self.rate = "deal_rate" if self.about.game == "price" else "soft_agreement"
+        self._estimator = lru_cache(maxsize=8)(partial(Estimator, self.frame))
 
     @cached_property
     def factors(self) -> list[str]:
@@ -65,9 +66,10 @@ class Dataset:
 
     def levels(self, column: str) -> list[Any]:
         """The values that occur: in the study's order, or else sorted, with neutral first."""
-        columns = self._model_columns if column in ("agent", "opponent") else [column]
+        seat = column in ("agent", "opponent") and column not in self.frame.columns
+        columns = self._model_columns if seat else [column]
         seen = pl.concat([self.frame[name] for name in columns]).unique().drop_nulls().sort().to_list()
-        order = self.about.axes.get(columns[0], ["neutral"])
+        order = self.about.axes.get(columns[0]) or self.about.axes.get("model" if seat else column, ["neutral"])
         return sorted(seen, key=lambda level: order.index(level) if level in order else len(order))
 
     def available(self, names: Sequence[str]) -> list[str]:
@@ -83,7 +85,10 @@ class Dataset:
         wanted = listed(metrics)
         by_seat = any(name in SEAT_COLUMNS and name not in self.frame.columns for name in by)
         by_seat = by_seat or any(of.sided for of in wanted)
-        figures = estimate(self.seats([of.source for of in wanted], by) if by_seat else self.frame, wanted, by)
+        if by_seat:
+            figures = estimate(self.seats([of.source for of in wanted], by), wanted, by)
+        else:
+            figures = self._estimator(tuple(by))(wanted)
         if isinstance(limit := self.about.settings.get("max_rounds"), int) and "max_rounds" not in self.about.axes:
             beyond = (pl.col("metric") == "rounds") & (pl.col("high") > limit) & (pl.col("value") <= limit)
             figures = figures.with_columns(high=pl.when(beyond).then(limit).otherwise("high"))
@@ -92,7 +97,7 @@ class Dataset:
     def ordered(self, figures: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
         ranks = []
         for name in by:
-            known = name in self.about.axes or name in self.emotions
+            known = name in (*self.about.axes, *self.emotions) or (name in ("agent", "opponent") and self.has_models)
             order = self.levels(name) if known else list(self.sides) if name == "role" else []
             place = {level: index for index, level in enumerate(order)}
             column = figures[key_name(name)]
@@ -133,7 +138,9 @@ def datasets(runs: Sequence[Results]) -> dict[str, Dataset]:
     """By a name for each. Runs of one study that differ only in their model become one, with `model` as an axis."""
     found = [Dataset(run) for run in runs]
     models = [model for data in found if data.self_play for model in data.levels("model")]
-    designs = [(run.about.name, run.about.game, run.about.axes | {"model": []}, _settings(run)) for run in runs]
+    designs = [
+        (run.about.name, run.about.game, _but_model(run.about.axes), _but_model(run.about.settings)) for run in runs
+    ]
     alike = all(data.self_play and data.about.source == "played" for data in found)
     if len(runs) > 1 and alike and len(set(models)) == len(models) and designs.count(designs[0]) == len(runs):
         found = [Dataset(_merged(found, models))]
@@ -144,9 +151,8 @@ def datasets(runs: Sequence[Results]) -> dict[str, Dataset]:
     }
 
 
-def _settings(run: Results) -> dict[str, Any]:
-    """Those that must be equal for two runs to be one study."""
-    return {name: value for name, value in run.about.settings.items() if name not in ("model", "concurrency")}
+def _but_model(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name != "model"}
 
 
 def _merged(parts: Sequence[Dataset], models: list[str]) -> Results:

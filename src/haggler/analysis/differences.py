@@ -10,7 +10,7 @@ import polars as pl
 from haggler.analysis import intervals
 from haggler.analysis.estimates import Metrics, listed, tidy
 from haggler.analysis.intervals import Codes, Floats, total
-from haggler.analysis.layout import Layout, cross, encode, has, scored, values, varies
+from haggler.analysis.layout import LEFT_OUT, Layout, cross, encode, ended, has, scored, values, varies
 from haggler.analysis.metrics import Metric
 
 Key = TypeVar("Key")
@@ -39,12 +39,9 @@ def difference(
     """
     in_a, in_b = pair(a, b, on)
     layout = Layout(_design(a, b, in_a, in_b, by), by)
-    left_out = {
-        column: layout.count((a["outcome"] == ending).to_numpy()[in_a] | (b["outcome"] == ending).to_numpy()[in_b])
-        for column, ending in (("errors", "error"), ("unknown", "unknown"))
-    }
+    left_out = {name: layout.count(ended(a, how)[in_a] | ended(b, how)[in_b]) for name, how in LEFT_OUT.items()}
     parts = [_figures(layout, of, values(a, of)[in_a], values(b, of)[in_b]) | left_out for of in listed(metrics)]
-    return tidy(layout, by, parts)
+    return tidy(layout, parts)
 
 
 def holm(tests: pl.DataFrame, families: int = 1) -> pl.DataFrame:
@@ -84,8 +81,8 @@ def _design(a: pl.DataFrame, b: pl.DataFrame, in_a: Codes, in_b: Codes, by: Sequ
             columns[name] = b[name].gather(in_b)
     if has(a, "condition") and has(b, "condition"):
         columns["condition"] = pl.Series(cross(encode(a["condition"])[in_a], encode(b["condition"])[in_b]))
-    complete = pl.Series(scored(a)[in_a] & scored(b)[in_b])
-    return pl.DataFrame(columns | {"outcome": complete.replace_strict({True: "deal", False: "unknown"})})
+    complete = scored(a)[in_a] & scored(b)[in_b]
+    return pl.DataFrame(columns | {"outcome": pl.Series(["unknown", "deal"]).gather(complete.astype(np.intp))})
 
 
 def _figures(layout: Layout, of: Metric, before: Floats, after: Floats) -> dict[str, Any]:

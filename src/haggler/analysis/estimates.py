@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from haggler.analysis import intervals
-from haggler.analysis.layout import Layout, values
+from haggler.analysis.layout import LEFT_OUT, Layout, ended, values
 from haggler.analysis.metrics import Metric, metric
 
 Metrics = str | Metric | Sequence[str | Metric]
@@ -20,12 +20,21 @@ def estimate(frame: pl.DataFrame, metrics: Metrics, by: Sequence[str] = ()) -> p
     `low` and `high` bound a 95% interval. `n` counts the negotiations behind `value`, and `units` the products (or
     else negotiations) among them. `least` and `most` are what a rate could be if `errors` and `unknown` were known.
     """
-    layout = Layout(frame, by)
-    left_out = {
-        "errors": layout.count((frame["outcome"] == "error").to_numpy()),
-        "unknown": layout.count((frame["outcome"] == "unknown").to_numpy()),
-    }
-    return tidy(layout, by, [_figures(layout, each, left_out) for each in listed(metrics)])
+    return Estimator(frame, by)(metrics)
+
+
+class Estimator:
+    """`estimate` for one grouping, which works out its design, and each metric, only once."""
+
+    def __init__(self, frame: pl.DataFrame, by: Sequence[str]) -> None:
+        self._layout = Layout(frame, by)
+        self._left_out = {name: self._layout.count(ended(frame, ending)) for name, ending in LEFT_OUT.items()}
+        self._known: dict[Metric, dict[str, Any]] = {}
+
+    def __call__(self, metrics: Metrics) -> pl.DataFrame:
+        wanted = listed(metrics)
+        self._known |= {of: _figures(self._layout, of, self._left_out) for of in wanted if of not in self._known}
+        return tidy(self._layout, [self._known[of] for of in wanted])
 
 
 def listed(metrics: Metrics) -> list[Metric]:
@@ -37,10 +46,10 @@ def key_name(column: str) -> str:
     return f"{column}_" if column in FIGURES else column
 
 
-def tidy(layout: Layout, by: Sequence[str], parts: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
+def tidy(layout: Layout, parts: Sequence[Mapping[str, Any]]) -> pl.DataFrame:
     """One frame from each metric's arrays, with null for NaN."""
     rows = np.tile(layout.examples, len(parts))
-    columns = [layout.frame[name].gather(rows).alias(key_name(name)) for name in by]
+    columns = [layout.frame[name].gather(rows).alias(key_name(name)) for name in layout.by]
     columns.append(pl.Series("metric", [part["metric"] for part in parts for _ in range(layout.size)], pl.String))
     names = [name for name in parts[0] if name != "metric"]
     columns += [pl.Series(name, np.concatenate([part[name] for part in parts]), nan_to_null=True) for name in names]

@@ -12,6 +12,8 @@ from haggler.errors import InputError, suggest
 
 SCORED = ["deal", "reject", "deadlock"]
 """The endings that count. Errors and unknown endings are in no figure."""
+LEFT_OUT = {"errors": "error", "unknown": "unknown"}
+"""The column that counts each of those."""
 Flags = NDArray[np.bool_]
 
 
@@ -34,17 +36,24 @@ def scored(frame: pl.DataFrame) -> Flags:
     return frame["outcome"].is_in(SCORED).fill_null(False).to_numpy()
 
 
+def ended(frame: pl.DataFrame, outcome: str) -> Flags:
+    return (frame["outcome"] == outcome).to_numpy()
+
+
 def values(frame: pl.DataFrame, metric: Metric) -> Floats:
     """NaN where the metric does not apply."""
     if not has(frame, metric.source):
         return np.full(frame.height, np.nan)
     column = frame["outcome"] == metric.outcome if metric.outcome else frame[metric.source]
     numbers = column.cast(pl.Float64, strict=False).to_numpy()
-    return np.where(frame["outcome"] == "deal", numbers, np.nan) if metric.needs_deal else numbers
+    return np.where(ended(frame, "deal"), numbers, np.nan) if metric.needs_deal else numbers
 
 
 def encode(column: pl.Series) -> Codes:
     """A number for each distinct value, in their sorted order, with nulls last."""
+    if column.dtype.is_integer() and not column.has_nulls():
+        numbers = column.to_numpy().astype(np.intp)
+        return _dense(numbers - numbers.min(initial=0))
     if column.dtype != pl.String:
         ranks = column.cast(pl.Int8) if column.dtype in (pl.Boolean, pl.Null) else column
         return (ranks.rank("dense") - 1).fill_null(column.n_unique() - 1).to_numpy().astype(np.intp)
@@ -54,10 +63,14 @@ def encode(column: pl.Series) -> Codes:
 
 def cross(first: Codes, second: Codes) -> Codes:
     """A number for each pair that occurs."""
-    joint = first * (second.max(initial=0) + 1) + second
-    if joint.max(initial=0) > 4 * len(joint):
-        return np.unique(joint, return_inverse=True)[1]
-    return (np.cumsum(np.bincount(joint) > 0) - 1)[joint]
+    return _dense(first * (second.max(initial=0) + 1) + second)
+
+
+def _dense(numbers: Codes) -> Codes:
+    """Counting is several times faster than sorting, where the numbers are small enough to count."""
+    if numbers.max(initial=0) > 4 * len(numbers):
+        return np.unique(numbers, return_inverse=True)[1]
+    return np.take(np.cumsum(np.bincount(numbers) > 0) - 1, numbers)
 
 
 def one_of_each(codes: Codes) -> Codes:
@@ -70,7 +83,7 @@ def one_of_each(codes: Codes) -> Codes:
 class Layout:
     def __init__(self, frame: pl.DataFrame, by: Sequence[str]) -> None:
         check_columns(frame, by)
-        self.frame = frame
+        self.frame, self.by = frame, by
         self.scored = scored(frame)
         self.group: Codes = np.zeros(frame.height, np.intp)
         for name in by:
@@ -85,7 +98,7 @@ class Layout:
         self.by_product = "product" not in by and varies(frame, "product")
         unit = negotiation
         if self.by_product:
-            unit = np.where(frame["product"].is_null(), frame.height + negotiation, encode(frame["product"]))
+            unit = np.where(frame["product"].is_null().to_numpy(), frame.height + negotiation, encode(frame["product"]))
         self.unit = cross(self.group, unit)
         self._owner = self.group[one_of_each(self.unit)]
 

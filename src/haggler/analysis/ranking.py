@@ -61,7 +61,7 @@ def fit(wins: Floats) -> tuple[Floats, Floats]:
         strength += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-10:
             break
-    return strength, covariance
+    return strength, np.asarray(covariance, np.float64)
 
 
 def _laplacian(weights: Floats) -> Floats:

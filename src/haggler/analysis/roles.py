@@ -27,7 +27,9 @@ def role_shares(data: Dataset, names: Sequence[str]) -> tuple[pl.DataFrame, pl.D
         reach = t * _jackknife_error(parts - parts.sum(1, keepdims=True) * share) / whole
         for source, value, each in zip([*data.emotions, "interaction"], share, reach, strict=True):
             bounds = {"low": max(value - each, 0.0), "high": min(value + each, 1.0)}
-            shares.append({"source": source, "metric": name, "value": value, **bounds, "units": units})
+            shares.append(
+                {"source": source, "metric": name, "value": value, **bounds, "n": data.scored, "units": units}
+            )
         lead, error = clean[0] - clean[1], _jackknife_error(parts[:, 0] - parts[:, 1])
         lead = lead if abs(lead) > 1e-9 * whole else 0 * lead
         p = float(t_test(lead, error, units))

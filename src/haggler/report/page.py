@@ -1,6 +1,7 @@
 """`report.html`: one file, with no script and nothing to fetch."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
@@ -23,6 +24,8 @@ _CHART = Markup(
     '<figure id="chart-{0.name}"><figcaption>{0.title} <code>{0.name}</code></figcaption>'
     '<div class="chart" role="img" aria-label="{0.title}">{1}</div><p class="notes">{0.note}</p></figure>'
 )
+_FOLD = Markup('<details class="table"><summary>{0.title} <code>{0.name}</code></summary>{1}</details>')
+_ASIDE = re.compile(r"\((?:95% interval|too few for an interval)[^()]*\)")
 
 
 def write_report(runs: Sequence[Results], path: Path, extra_sections: Sequence[Section] = ()) -> list[str]:
@@ -34,7 +37,7 @@ def write_report(runs: Sequence[Results], path: Path, extra_sections: Sequence[S
         title=", ".join(whole.parts),
         style=Markup(folder.joinpath("page.css").read_text("utf-8")),
         sizes=[_size(data) for data in whole.parts.values()],
-        findings=whole.findings,
+        findings=[Markup(_ASIDE.sub(r"<small>\g<0></small>", str(escape(each)))) for each in whole.findings],
         sections=[*extra_sections, *whole.results, *whole.provenance],
         show=_html,
         version=runs[0].about.version,
@@ -63,5 +66,5 @@ def _html(item: Item) -> Markup:
         if len(item.rows) > MOST_ROWS:
             note = f"These are the first {MOST_ROWS} of {len(item.rows):,} rows. --table {item.name} prints them all."
             item = replace(item, rows=item.rows[:MOST_ROWS], notes=[note, *item.notes])
-        return Markup(table_html(item))
+        return _FOLD.format(item, Markup(table_html(item))) if item.folded else Markup(table_html(item))
     return item if isinstance(item, Markup) else Markup(f"<p>{escape(item)}</p>")

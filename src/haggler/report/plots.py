@@ -41,7 +41,7 @@ def dots(panels: Mapping[str, Sequence[Point]], axis: str, format: str) -> Spec:
         x = _measure("value", one_line(axis) if index == len(panels) else None, format)
         y = _names("label", values) | {"axis": {"title": None, "ticks": False, "domain": False, "labelPadding": 8}}
         fill = {"condition": {"test": "datum.open", "value": "white"}, "value": INK}
-        layers = [
+        layers: list[Spec] = [
             {"mark": {"type": "rule", "color": "#777"}, "encoding": {"x": {"datum": 0}}},
             {"mark": {"type": "rule", "color": INK, "strokeWidth": 2}, "encoding": {"y": y} | _span("x", x)},
             {"mark": _dot(stroke=INK), "encoding": {"x": x, "y": y, "fill": fill}},
@@ -63,10 +63,10 @@ def heatmap(values: Sequence[Point], rows: str, columns: str, order: Sequence[st
     bare = {"ticks": False, "domain": False, "labelPadding": 6}
     x = {"field": "column", "scale": {"domain": list(order)}, "title": one_line(columns)}
     y = _names("row", values) | {"title": one_line(rows), "axis": bare}
-    shade = {"field": "value", "type": "quantitative", "legend": None}
+    shade: Spec = {"field": "value", "type": "quantitative", "legend": None}
     shade["scale"] = {"domain": [0, 0.6 * top, 0.6001 * top, top], "range": ["#f4f8fb", "#7fa9cb", "#44789f", INK]}
     ink = {"condition": {"test": "datum.dark", "value": "white"}, "value": "black"}
-    layers = [{"mark": {"type": "rect", "stroke": "white", "strokeWidth": 2}, "encoding": {"fill": shade}}]
+    layers: list[Spec] = [{"mark": {"type": "rect", "stroke": "white", "strokeWidth": 2}, "encoding": {"fill": shade}}]
     for field, dy, size in (("text", -6, 13), ("range", 9, 10)):
         mark = {"type": "text", "dy": dy, "fontSize": size}
         layers.append({"mark": mark, "encoding": {"text": {"field": field}, "color": ink}})
@@ -86,7 +86,7 @@ def stacks(panels: Mapping[str, Sequence[Point]], parts: Sequence[str]) -> Spec:
             "order": {"field": "place"},
         }
         placed = [point | {"place": parts.index(point["part"])} for point in values]
-        layers = [{"mark": {"type": "bar", "stroke": "white"}, "encoding": encoding}]
+        layers: list[Spec] = [{"mark": {"type": "bar", "stroke": "white"}, "encoding": encoding}]
         drawn.append(_panel(placed, layers, height={"step": 22}) | {"title": one_line(title)})
     return {"vconcat": drawn, "spacing": 14}
 
@@ -97,7 +97,7 @@ def lines(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
     y = _measure("value", y_title, "%") | {"scale": {"zero": False}}
     legend = {"orient": "right", "symbolType": "stroke", "symbolSize": 900, "symbolStrokeWidth": 2}
     colour = _series("label", values, _COLOURS)
-    layers = [
+    layers: list[Spec] = [
         {
             "mark": {"type": "area", "opacity": 0.12},
             "encoding": {"x": x, "fill": colour | {"legend": None}} | _span("y", y),
@@ -108,19 +108,19 @@ def lines(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
             | {"strokeDash": _series("label", values, _DASHES)},
         },
     ]
-    return _panel(values, layers, height=240)
+    return _panel(values, layers, height=240) | {"resolve": {"legend": {"fill": "independent"}}}
 
 
 def scatter(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
     """`value` against `x`, with both intervals. A shape for each `label`, and a fill for each of two `role`s."""
-    x, y = _measure("x", x_title, "~g"), _measure("value", y_title, "%")
+    x, y = _measure("x", x_title, "~g") | {"scale": {"zero": False, "padding": 12}}, _measure("value", y_title, "%")
     rule = {"type": "rule", "color": "#999"}
     legend = {"orient": "right", "symbolStrokeColor": INK}
     look = {
         "shape": _series("label", values, _SHAPES) | {"legend": legend | {"symbolFillColor": "#a9bfd1"}},
         "fill": _series("role", values, [INK, "white"]) | {"legend": legend},
     }
-    layers = [
+    layers: list[Spec] = [
         {"mark": rule, "encoding": {"x": x} | _span("y", y)},
         {"mark": rule, "encoding": {"y": y} | _span("x", x, "x_low", "x_high")},
         {"mark": _dot(stroke=INK, size=110), "encoding": {"x": x, "y": y} | look},
@@ -162,7 +162,8 @@ def _dot(**look: object) -> Spec:
 
 
 def _measure(field: str, title: str | None, format: str) -> Spec:
-    return {"field": field, "type": "quantitative", "axis": {"title": title, "format": format, "tickCount": 5}}
+    labels = {"labelExpr": "format(100 * datum.value, '.6~g')"} if format == "points" else {"format": format}
+    return {"field": field, "type": "quantitative", "axis": {"title": title, "tickCount": 5, "grid": True} | labels}
 
 
 def _span(channel: str, measure: Spec, low: str = "low", high: str = "high") -> Spec:

@@ -1,7 +1,7 @@
 """A part of the report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from haggler.report.chart import Chart
 from haggler.report.table import Table
@@ -20,3 +20,7 @@ def section(title: str, *items: Item | None) -> list[Section]:
     """Nothing, if the run has none of the items."""
     present = [item for item in items if item is not None]
     return [Section(title, present)] if present else []
+
+
+def folded(*tables: Table | None) -> list[Table]:
+    return [replace(table, folded=True) for table in tables if table is not None]

@@ -12,6 +12,7 @@ from haggler.report import wording
 from haggler.report.table import one_line
 from haggler.report.wording import Figure, count, phrase
 
+_LABELS = {"soft_agreement": "rate of soft agreement", "rounds": "number of rounds", "ncs": "pace of concession (NCS)"}
 _RISKS = {
     "out_of_budget": "the buyer paid more than its budget",
     "out_of_wholesale": "the seller sold below cost",
@@ -34,10 +35,8 @@ def _figures(data: Dataset, *names: str) -> dict[str, Figure]:
 
 
 def _label(name: str) -> str:
-    if name == "soft_agreement":
-        return "rate of soft agreement"
-    if name == "rounds":
-        return "number of rounds"
+    if name in _LABELS:
+        return _LABELS[name]
     side, _, rest = metric(name).label.partition(": ")
     return f"{side.lower()}'s {rest.removesuffix(' U')}" if rest else wording.in_sentence(side)
 
@@ -65,21 +64,21 @@ def _effects(data: Dataset, found: Effects) -> Iterator[str]:
             continue
         clear = figures.filter("established").sort(pl.col("value").abs(), descending=True, maintain_order=True)
         rates = clear.filter(metric=data.rate)
-        opening = f"{wording.heading(axis)}: against {wording.level(reference(data, axis))}, "
-        extremes = [
-            *rates.filter(pl.col("value") > 0)[:1].to_dicts(),
-            *rates.filter(pl.col("value") < 0)[:1].to_dicts(),
-        ]
+        usual = wording.level(reference(data, axis))
+        side = axis.removesuffix("_emotion")
+        opening = f"Against a {usual} {side}" if axis in data.emotions and usual == "neutral" else ""
+        opening = opening or f"Against {usual} as the {wording.words(axis)}"
+        extremes = [row for sign in (1, -1) for row in rates.filter(sign * pl.col("value") > 0)[:1].to_dicts()]
         if extremes:
-            told = ", and ".join(_moved(figure, axis) for figure in extremes)
             more = rates.height - len(extremes)
-            yield f"{opening}{told}." + (f" The tables have {count(more, 'smaller effect')} on it." if more else "")
+            rest = f" The tables have {count(more, 'smaller effect')}." if more else ""
+            yield f"{opening}, {', and '.join(_moved(figure, axis) for figure in extremes)}.{rest}"
+        else:
+            quiet.append(axis)
         others = clear.filter(pl.col("metric") != data.rate).unique("metric", keep="first", maintain_order=True)
         if others.height and (axis in data.emotions or not extremes):
-            told = "; ".join(_moved(figure, axis) for figure in others.sort("metric").iter_rows(named=True))
-            yield f"{opening}{told}."
-        if not extremes:
-            quiet.append(axis)
+            told = wording.listing([_moved(figure, axis) for figure in others.sort("metric").iter_rows(named=True)])
+            yield f"{opening}, {told}."
     if quiet and max(found.by_axis[axis]["units"].to_numpy().max() for axis in quiet) >= TOO_FEW:
         rates = pl.concat([found.by_axis[axis].filter(metric=data.rate)["low", "high"] for axis in quiet])
         reach = rates.select(pl.max_horizontal(-pl.col("low"), "high").max()).item()
@@ -89,7 +88,10 @@ def _effects(data: Dataset, found: Effects) -> Iterator[str]:
 
 
 def _moved(figure: Figure, axis: str) -> str:
-    return f"{wording.level(figure[axis])} changed the {_label(figure['metric'])} by {phrase(figure, change=True)}"
+    verb = "raised" if figure["value"] > 0 else "lowered"
+    low, high = sorted(abs(figure[end]) for end in ("low", "high"))
+    size = phrase({**figure, "value": abs(figure["value"]), "low": low, "high": high})
+    return f"{wording.level(figure[axis])} {verb} the {_label(figure['metric'])} by {size}"
 
 
 def _roles(data: Dataset, found: Effects) -> Iterator[str]:
@@ -97,14 +99,13 @@ def _roles(data: Dataset, found: Effects) -> Iterator[str]:
         return
     for lead in found.role_leads.filter(pl.col("metric") != "rounds").iter_rows(named=True):
         shares = found.shares.filter(metric=lead["metric"]).to_dicts()
-        first, second = (
-            f"{wording.amount(share['value'], 'percent')} {wording.interval(share, 'percent')}" for share in shares[:2]
-        )
-        verdict = f"The {data.sides[lead['value'] < 0]}'s emotion matters more to"
+        more = int(lead["value"] < 0)
+        verdict = f"The {data.sides[more]}'s emotion matters more to"
         verdict = verdict if lead["established"] else "Neither side's emotion was shown to matter more to"
         yield (
-            f"{verdict} the {_label(lead['metric'])}: the {data.sides[0]}'s accounts for {first} of the variation "
-            f"among emotion pairs, and the {data.sides[1]}'s for {second}."
+            f"{verdict} the {_label(lead['metric'])}. Of the variation among emotion pairs, the {data.sides[more]}'s "
+            f"explains {phrase(shares[more], 'percent')} and the {data.sides[1 - more]}'s "
+            f"{phrase(shares[1 - more], 'percent')}."
         )
 
 
@@ -116,11 +117,11 @@ def _models(data: Dataset, found: Effects) -> Iterator[str]:
             same = (models["value"] * effect["value"] > 0).fill_null(False)
             tallies.append((same.all(), (same & models["established"]).all(), (~same & models["established"]).any()))
     if tallies:
-        alike, sure, reversed_ = map(sum, zip(*tallies, strict=True))
+        alike, sure, opposed = map(sum, zip(*tallies, strict=True))
         yield (
-            f"Of {count(len(tallies), 'established effect')} of emotion on the {_label(data.rate)}, the number that "
-            f"point the same way in every model is {alike}, with {sure} established in each model alone and "
-            f"{reversed_ or 'none'} shown to reverse in any."
+            f"Every model moved the same way in {alike} of {count(len(tallies), 'established effect')} of emotion on "
+            f"the {_label(data.rate)}, and in {sure} each model alone establishes it. "
+            f"{f'In {opposed}, a' if opposed else 'No'} model was shown to go the other way."
         )
 
 
@@ -129,14 +130,14 @@ def _ranking(found: Effects) -> Iterator[str]:
         return
     best = found.strengths.row(0, named=True)
     beaten = found.strength_leads.filter("established", agent=best["agent"])["opponent"].to_list()
-    lead = f"It was shown to be stronger than {wording.listing(beaten)}" if beaten else "No lead of its was established"
+    lead = f"It was shown to be stronger than {wording.listing(beaten)}" if beaten else "Its lead is not established"
     yield f"Head to head, {best['agent']} ranks first, with a strength of {phrase(best, style='ratio')}. {lead}."
 
 
 def _risks(data: Dataset) -> Iterator[str]:
     figures = _figures(data, *_RISKS)
     if seen := [f"{_RISKS[name]} in {phrase(figure)}" for name, figure in figures.items() if figure["value"]]:
-        yield f"Of all negotiations, {'; '.join(seen)}."
+        yield f"Of all negotiations, {wording.listing(seen)}."
     elif figures:
         most = wording.amount(max(figure["high"] for figure in figures.values()), "percent")
         risks = wording.listing([_RISKS[name] for name in figures], "or")

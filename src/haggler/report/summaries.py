@@ -86,8 +86,8 @@ def _changes(name: str, title: str, figures: pl.DataFrame, by: Sequence[str], no
     columns |= {"First": mean("a"), "Second": mean("b"), "Difference": figure_cell}
     columns["Pairs"] = lambda row: f"{row['n']:,}"
     lead = figures.filter(pl.col("metric") == pl.col("metric").first())
-    if left_out := int(lead["errors"].sum() + lead["unknown"].sum()):
-        notes = [*notes, f"Errors and unknown endings in pairs that were left out: {left_out:,}."]
+    if left_out := (lead["errors"] + lead["unknown"]).sum():
+        notes = [*notes, f"Pairs were left out for {left_out:,} errors or unknown endings."]
     return custom(name, title, figures, columns, stubs, notes)
 
 

@@ -1,21 +1,20 @@
 """A table twice over: tidy numbers for programs, and cells of text for people."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from haggler.report.text import printable
+
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
-
-_UNPRINTABLE = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]+")
 
 
 def one_line(text: object) -> str:
     """Without the characters that a terminal, an SVG file or a table's syntax would act on."""
-    return _UNPRINTABLE.sub(" ", str(text)).strip()
+    return " ".join(printable(str(text)).split())
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class Table:
     stubs: int = 1
     """How many columns on the left name a row rather than give a figure."""
     notes: list[str] = field(default_factory=list)
+    folded: bool = False
+    """The page shows only its title until that is clicked, as for the figures behind a chart."""
 
     def __repr__(self) -> str:
         from haggler.report.formats import render

@@ -68,7 +68,7 @@ def wide(name: str, title: str, figures: pl.DataFrame, by: Sequence[str], notes:
     if left_out:
         header.append("Errors, unknown")
         if has(first, "least"):
-            notes = [*notes, f"With errors and unknown endings is the range of '{metrics[0].label}' were they known."]
+            notes = [*notes, f"In parentheses: where '{metrics[0].label}' could lie if every ending were known."]
     return Table(name, title, figures, header, rows, len(by), [*notes, *marks(figures)])
 
 
@@ -77,16 +77,18 @@ def matrix(
 ) -> Table:
     """One metric, with the levels `across` of the last column of `by` along the top."""
     *down, top = by
-    sizes = figures["n"].filter(figures["n"] > 0).unique().to_list()
-    n = sizes[0] if len(sizes) == 1 else 0
+    sizes = figures["n"].filter(figures["n"] > 0).to_list() or [0]
+    alike = min(sizes) >= 0.9 * max(sizes) > 0
     rows = []
     for where, group in _groups(figures, down):
-        cells = {
-            figure[key_name(top)]: figure_cell(figure, where | {top: figure[key_name(top)]}, n) for figure in group
-        }
+        cells = {}
+        for figure in group:
+            level = figure[key_name(top)]
+            cells[level] = figure_cell(figure, where | {top: level}, None if alike else 0)
         rows.append([*_stubs(where), *(cells.get(level, Cell(NOTHING)) for level in across)])
     header = [*map(wording.heading, down), *map(wording.level, across)]
-    layout = f"Columns: {wording.words(top)}." + (f" In each cell, n = {n:,}." if n else "")
+    n = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+    layout = f"Columns: {wording.words(top)}." + (f" In each cell, n = {n}." if alike else "")
     left_out = _left_out(figures.select(pl.col("errors", "unknown").sum()))
     return Table(name, title, figures, header, rows, len(down), [layout, *notes, *left_out, *marks(figures)])
 
@@ -160,7 +162,6 @@ def _left_out(figures: pl.DataFrame) -> list[str]:
     note = f"Left out: {wording.count(lead['errors'], 'error')} and {wording.count(lead['unknown'], 'unknown ending')}."
     if lead.get("least") is None:
         return [note]
-    unit = "%" if metric(lead["metric"]).style == "percent" else ""
-    return [
-        f"{note} Were they known, the {wording.in_sentence(metric(lead['metric']).label)} would lie within {_range(lead)}{unit}."
-    ]
+    of = metric(lead["metric"])
+    ends = " to ".join(wording.amount(lead[end], of.style) for end in ("least", "most"))
+    return [f"{note} Were they known, '{of.label}' could be from {ends}."]

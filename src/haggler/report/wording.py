@@ -8,6 +8,7 @@ from haggler.analysis.metrics import metric
 Figure = Mapping[str, Any]
 """A row of a tidy frame."""
 NOTHING = "–"
+_COLUMNS = {"budget_level": "budget", "first": "first speaker", "n_issues": "number of issues"}
 _DECIMALS = {"number": 2, "ratio": 3, "slope": 4}
 
 
@@ -22,7 +23,7 @@ def number(value: float | None, style: str, signed: bool = False) -> str:
     elif style == "money" and size >= 10_000:
         digits = f"{size / 1e6:,.2f}M" if size >= 999_950 else f"{size / 1e3:.1f}k"
     elif style == "money":
-        digits = f"{size:,.{0 if size >= 100 else 2}f}"
+        digits = f"{size:,.{0 if size >= 1000 else 2}f}"
     else:
         digits = f"{size:,.{_DECIMALS[style]}f}"
     if not digits.strip("0."):
@@ -41,17 +42,18 @@ def interval(figure: Figure, style: str, change: bool = False) -> str:
     return f"[{number(figure['low'], style, change)}, {number(figure['high'], style, change)}]"
 
 
-def phrase(figure: Figure, change: bool = False, style: str | None = None) -> str:
-    """A figure within a sentence."""
-    style = style or metric(figure["metric"]).style
-    ends = [number(figure[end], style, change) for end in ("low", "high")]
-    known = "too few for an interval" if figure["low"] is None else f"95% interval {ends[0]} to {ends[1]}"
+def phrase(figure: Figure, style: str | None = None) -> str:
+    """A figure within a sentence. One with a `p` is a difference."""
+    style, change = style or metric(figure["metric"]).style, "p" in figure
+    low, high = (number(figure[end], style) for end in ("low", "high"))
+    known = "too few for an interval" if figure["low"] is None else f"95% interval {low} to {high}"
     size = count(figure["n"], "pair") if change else f"n = {figure['n']:,}"
-    return f"{amount(figure['value'], style, change).replace('pts', 'points')} ({known}; {size})"
+    unit = "" if style != "percent" else " points" if change else "%"
+    return f"{number(figure['value'], style)}{unit} ({known}; {size})"
 
 
 def words(column: str) -> str:
-    return {"budget_level": "budget", "first": "first speaker"}.get(column, column.replace("_", " ").strip())
+    return _COLUMNS.get(column, column.replace("_", " ").strip())
 
 
 def heading(column: str) -> str:

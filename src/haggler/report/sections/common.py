@@ -7,10 +7,11 @@ import polars as pl
 
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects, reference
+from haggler.analysis.intervals import TOO_FEW
 from haggler.analysis.metrics import metric, per_side
 from haggler.report import plots, wording
 from haggler.report.chart import Chart
-from haggler.report.section import Item, Section, section
+from haggler.report.section import Item, Section, folded, section
 from haggler.report.summaries import main_table
 from haggler.report.table import Cell, Table, one_line
 from haggler.report.tabulate import Column, by_groups, custom, figure_cell, matrix, slug, wide
@@ -35,10 +36,11 @@ def each_factor(
 
 
 def panels(figures: dict[str, pl.DataFrame], of: str) -> dict[str, list[plots.Point]]:
-    """One metric from each factor's figures."""
+    """One metric from each factor's figures, unless all are too little data."""
     found = {
         wording.heading(factor): plots.points(frame.filter(pl.col("metric") == of), label=factor)
         for factor, frame in figures.items()
+        if (frame["units"] >= TOO_FEW).any()
     }
     return {title: points for title, points in found.items() if 0 < len(points) <= MOST_LEVELS}
 
@@ -59,8 +61,9 @@ def grid(data: Dataset, name: str, title: str, of: str, by: Sequence[str], chart
     points = plots.points(figures, row=by[0], column=by[-1])
     if not chart or not points or max(len(across), len(table.rows)) > MOST_LEVELS:
         return [table]
-    spec = plots.heatmap(points, *map(wording.heading, by), [one_line(wording.level(level)) for level in across])
-    return [Chart(name, title, spec, "Below each rate is its 95% interval."), table]
+    order = [one_line(wording.level(level)) for level in across]
+    spec = plots.heatmap(points, wording.heading(by[0]), wording.heading(by[-1]), order)
+    return [Chart(name, title, spec, "Below each rate is its 95% interval."), *folded(table)]
 
 
 def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Item | None]:
@@ -73,13 +76,14 @@ def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Item
     if drawn := panels(found.by_axis, data.rate):
         against = {wording.heading(axis): wording.level(reference(data, axis)) for axis in found.by_axis}
         titled = {f"{title}, against {against[title]}": points for title, points in drawn.items()}
-        spec = plots.dots(titled, f"Change in {rate.lower()}, in percentage points", "+%")
+        spec = plots.dots(titled, f"Change in {rate.lower()}, in percentage points", "points")
         note = "Lines are 95% intervals. A filled dot is established after correcting for every comparison made."
         items.append(Chart("effects", f"What changes the {rate.lower()}", spec, note))
     for axis, figures in found.by_axis.items():
         title = f"Effect of {wording.words(axis)}, against {wording.level(reference(data, axis))}"
         note = "A pair is two negotiations alike in all else. A figure that needs a deal uses pairs with two deals."
-        items.append(wide(slug("effects", axis), title, figures, [axis], [note]))
+        table = wide(slug("effects", axis), title, figures, [axis], [note])
+        items += [table] if axis in data.emotions or not data.emotions else folded(table)
     return items
 
 
@@ -96,7 +100,7 @@ def endings(data: Dataset, factors: Sequence[str]) -> list[Item | None]:
     }
     spec = plots.stacks(drawn, list(ENDINGS.values()))
     chart = Chart("endings", "How negotiations ended", spec, "The tables give the intervals.") if drawn else None
-    return [chart, *tables.values()]
+    return [chart, *folded(*tables.values())]
 
 
 def overall_or_each(
@@ -110,7 +114,8 @@ def overall_or_each(
 def language(data: Dataset) -> list[Table | None]:
     factors = [*data.emotions, *filter(None, [data.models])]
     note = "Each is a mean for one message. Emoji include emoticons."
-    return overall_or_each(data, "language", "Language", per_side(data.sides, *LANGUAGE), factors, [note])
+    first, *rest = overall_or_each(data, "language", "Language", per_side(data.sides, *LANGUAGE), factors, [note])
+    return [first, *folded(*rest)]
 
 
 def conduct(data: Dataset) -> list[Table | None]:
@@ -119,7 +124,7 @@ def conduct(data: Dataset) -> list[Table | None]:
     compared = ["internal_compared", "external_compared"]
     return [
         by_groups(data, "conduct", "Faithfulness and instruction-following", CONDUCT, by, [note]),
-        by_groups(data, "turns-compared", "Turns with something to compare, for one side's negotiation", compared, by),
+        *folded(by_groups(data, "turns-compared", "Turns compared for faithfulness, a negotiation", compared, by)),
     ]
 
 
@@ -158,7 +163,7 @@ def across_models(data: Dataset, found: Effects, metrics: Sequence[str]) -> list
             lengths = full.frame.filter(pl.col("metric") == "rounds")
             name = slug("rounds-by-model-and", axis)
             items.append(_mean_of_models(full.frame, axis, data.levels(axis)))
-            items += [matrix(name, f"Rounds by model and {words}", lengths, by, data.levels(axis)), full]
+            items += folded(matrix(name, f"Rounds by model and {words}", lengths, by, data.levels(axis)), full)
     return section(title, *items)
 
 
@@ -198,7 +203,7 @@ def cross_play(data: Dataset, found: Effects, payoff: str) -> list[Section]:
         }
         items += [Chart("ranking", "Ranking", spec, f"{note} Lines are 95% intervals.")]
         items += [custom("ranking", "Ranking", found.strengths, columns, 1, [note])]
-    items += grid(data, "head-to-head", "Win rate of each agent against each other", "win", by, chart=True)
+    items += grid(data, "head-to-head", "Win rate against each opponent", "win", by, chart=True)
     items += grid(data, "head-to-head-payoff", f"{metric(payoff).label} against each opponent", payoff, by)
     items += grid(data, "head-to-head-deals", f"{metric(data.rate).label} with each opponent", data.rate, by)
     return section("Head to head", *items)

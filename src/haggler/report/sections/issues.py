@@ -8,7 +8,7 @@ from haggler.analysis.layout import has, varies
 from haggler.analysis.metrics import AGREEMENTS, per_side
 from haggler.report import plots
 from haggler.report.chart import Chart
-from haggler.report.section import Section, section
+from haggler.report.section import Section, folded, section
 from haggler.report.sections import common
 from haggler.report.table import Table
 from haggler.report.tabulate import by_groups, custom
@@ -32,7 +32,7 @@ def sections(data: Dataset, found: Effects) -> list[Section]:
     wins = [] if data.self_play else ["win"]
     metrics = [*AGREEMENTS, *_PAYOFFS, *wins, "rounds"]
     agents = by_groups(data, name, "Results by agent", metrics, agent, [_AGREEMENT_NOTE]) if agent else None
-    payoffs = [
+    payoff, *more_payoffs = [
         by_groups(data, f"payoffs-by-{name}", f"Payoffs by {words}", ["soft_agreement", *_PAYOFFS, *wins], [*agent, by])
         for name, words, by in [
             ("game-type", "type of game", "game_type"),
@@ -48,7 +48,7 @@ def sections(data: Dataset, found: Effects) -> list[Section]:
     return [
         *section("Agreement", _qualifier(data), agents, *common.outcomes(data, found, factors)),
         *common.cross_play(data, found, "utility"),
-        *section("Payoffs", *payoffs),
+        *section("Payoffs", payoff, *folded(*more_payoffs)),
         *section("Against the Pareto frontier", _frontiers(data), efficiency),
         *section("Conduct", *common.conduct(data), off_table, *common.language(data)),
         *section("How negotiations ended", *common.endings(data, [*data.emotions, *filter(None, [data.models])])),

@@ -12,7 +12,7 @@ from haggler.analysis.metrics import Metric, per_side
 from haggler.analysis.roles import concession_against_deals
 from haggler.report import plots, wording
 from haggler.report.chart import Chart
-from haggler.report.section import Item, Section, section
+from haggler.report.section import Item, Section, folded, section
 from haggler.report.sections import common
 from haggler.report.table import Table
 from haggler.report.tabulate import by_groups, slug
@@ -28,18 +28,24 @@ _STEPS = 12
 
 
 def sections(data: Dataset, found: Effects) -> list[Section]:
-    factors = [*data.factors, *(name for name in ("category", "currency") if varies(data.frame, name))]
+    kinds = [name for name in ("category", "currency") if varies(data.frame, name)]
+    if "category" in kinds and data.frame["category"].n_unique() == data.products < TOO_FEW:
+        kinds.remove("category")
+    factors = [*data.factors, *kinds]
     # The paper's factors get every table. Any other is in the outcomes, and `--by` gives the rest.
-    leading = [*data.emotions, *filter(None, [data.models])] or data.factors[:2]
+    leading = [*data.emotions, *(name for name in data.factors if name.endswith("model"))] or data.factors[:2]
     outcomes = common.outcomes(data, found, factors)
     if "budget_level" in data.factors:
         for axis in data.emotions:
             title = f"Deal rate by {wording.words(axis)} and budget"
             outcomes += common.grid(data, slug("budgets-by", axis), title, "deal_rate", [axis, "budget_level"])
+    if all(name in data.factors for name in per_side(data.sides, "model")):
+        by = per_side(data.sides, "model")
+        outcomes += common.grid(data, "model-pairs", "Deal rate for each pair of models", "deal_rate", by, chart=True)
+        outcomes += common.grid(data, "model-pairs-discount", "Buyer's discount for each pair", "prr_buyer", by)
     gains = ["profit", *per_side(data.sides, "deal_surplus_share", "surplus_share")]
     note = "The surplus lies between the cost and the lower of budget and retail price. No deal is a share of 0."
-    split = [*leading, *(name for name in ("category", "currency") if name in factors)]
-    outcomes += common.overall_or_each(data, "gains", "Profit and surplus", gains, split, [note])
+    outcomes += folded(*common.overall_or_each(data, "gains", "Profit and surplus", gains, leading + kinds, [note]))
     if data.cross_play:
         outcomes.append(
             by_groups(data, "by-agent", "Outcomes by agent", ["deal_rate", "surplus_share", "win"], ["agent"])
@@ -62,7 +68,7 @@ def _concessions(data: Dataset, factors: list[str]) -> list[Item | None]:
     if not tables:
         return [by_groups(data, name, title, _CONCESSION, (), [_CONCESSION_NOTE])]
     chart = common.dot_chart(name, "How fast the seller conceded, as a share of retail in a round", tables, "ncs")
-    return [chart, _concession_against_deals(data, tables), *tables.values()]
+    return [chart, _concession_against_deals(data, tables), *(folded(*tables.values()) if chart else tables.values())]
 
 
 def _concession_against_deals(data: Dataset, tables: dict[str, Table]) -> Chart | None:
@@ -117,4 +123,4 @@ def _risks(data: Dataset, factors: list[str]) -> list[Table | None]:
     note = "Each is a share of all negotiations, except swaps and fees left out, which are shares of deals."
     factors = list(dict.fromkeys([*factors, *(name for name in data.factors if name == "budget_level")]))
     overall = by_groups(data, "risks", "Risks", broken + others, (), [note])
-    return [overall, *common.each_factor(data, "risks", "Risks", broken, factors).values()]
+    return [overall, *folded(*common.each_factor(data, "risks", "Risks", broken, factors).values())]
