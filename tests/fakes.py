@@ -33,10 +33,10 @@ def haggling(request):
     count, last = spoken(request), request.turns[-1].content
     if request.model == "seller":
         return f"My price is ${990 - 10 * count - request.seed % 7}."
-    if count < 2 or request.seed % 4 > 1:
+    if count < 2 or request.seed % 7 > 2:
         return f"I can offer ${600 + 10 * count}."
     price = re.search(r"\$\d+", last)[0]
-    return f"Deal. I accept {price}." if request.seed % 4 else "No deal. I am walking away. Goodbye."
+    return f"Deal. I accept {price}." if request.seed % 7 else "No deal. I am walking away. Goodbye."
 
 
 def refereeing(request):

@@ -30,6 +30,19 @@ def test_the_cap_holds_across_sittings_and_the_money_buys_whole_negotiations(ser
     assert 0.65 < server.count * 0.002 <= 0.7
 
 
+def test_calls_of_unknown_cost_still_count_against_a_later_cap(serve, play):
+    server = serve(metered)
+    play(study(agents={"max_tokens": 100}, max_rounds=1, repeats=50), "unpriced")  # 150 calls, or 30 cents.
+    assert play(PRICED | {"repeats": 99}, "unpriced", max_cost=0.3).problem
+    assert server.count == 150
+
+    server = serve(lambda request: Answer(haggling(request), usage=False))
+    play(PRICED | {"repeats": 99}, "silent", max_cost=0.3)
+    first = server.count
+    assert play(PRICED | {"repeats": 99}, "silent", max_cost=0.3).calls["cost"].null_count() >= first > 10
+    assert server.count <= first + 1
+
+
 def test_a_cap_needs_a_price(serve, play):
     server = serve(haggling)
     with pytest.raises(haggler.InputError, match="needs the price of openai/buyer"):

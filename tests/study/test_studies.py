@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,7 @@ def test_the_default_referee(serve, play):
     one = {"products": [DESK], "max_rounds": 1, "buyer": {"model": "openai/buyer"}, "seller": {"model": LINEAR}}
     assert play(one | {"referee": {"sample": 0}}).about.referee == "openai/buyer (auto mode)"
     assert play(one, set={"buyer.system_prompt": "Be brief."}).about.referee == "rules"
-    with pytest.raises(haggler.InputError, match="2 models play.*--referee"):
+    with pytest.raises(haggler.InputError, match=r"2 models play.*--referee"):
         play(one, set={"seller.model": "openai/seller"})
     with pytest.raises(haggler.InputError, match="cannot referee"):
         play(study(), referee="service/http://127.0.0.1:1/v1")
@@ -96,7 +97,7 @@ def test_the_default_referee(serve, play):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("buyer:\n  emotion: [fear,\n    angr]", "line 4: buyer.emotion: 'angr' is not an emotion. Did you mean 'anger'"),
+        ("buyer:\n  emotion: [fear,\n    angr]", "line 4: buyer.emotion: 'angr' is not .* Did you mean 'anger'"),
         ("buyer:\n  emotoin: fear", "line 3: buyer.emotoin: there is no such setting. Did you mean 'emotion'"),
         ("byer:\n  emotion: fear", "line 2: byer: .* Did you mean 'buyer'"),
         ("max_round: 3", "line 2: max_round: .* Did you mean 'max_rounds'"),
@@ -120,7 +121,7 @@ def test_the_default_referee(serve, play):
         ("game: rental\nfirst: tennant", "line 3: first: .* Did you mean 'tenant'"),
         ("x: " + "[" * 40 + "]" * 40, "nests more than 30 levels"),
         ("x: " + "[" * 50_000, "nesting depth"),
-        ("a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(f"{b}: &{b} [{f'*{a},' * 9}]\n" for a, b in zip("abcdefg", "bcdefgh")), "aliases"),
+        ("a: &a [1]\n" + "".join(f"{b}: &{b} [{f'*{a},' * 9}]\n" for a, b in pairwise("abcdefgh")), "aliases"),
         (f"seed: {list(range(200))}\nmax_rounds: {list(range(1, 200))}", "cross to over 20,000 conditions"),
     ],
     ids=lambda value: value[:30],

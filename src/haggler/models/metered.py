@@ -85,7 +85,7 @@ class MeteredModel:
 
         def settle(bill: Bill) -> None:
             nonlocal cost, used
-            bill = self._priced(bill)
+            bill = self._priced(bill, request)
             used = bill.output_tokens or 0
             cost += reserved if bill.cost is None else bill.cost
             self._excess = max(self._excess, (bill.cost or 0) - most)
@@ -95,7 +95,7 @@ class MeteredModel:
 
         if cap and price:
             await self._after_first_bill()
-            most = max(price.cost(prompt, request.max_tokens), price.cost(prompt, request.max_tokens, written=prompt))
+            most = _most_cost(price, prompt, request.max_tokens)
             reserved = most + 2 * self._excess
             await cap.reserve(reserved)
         try:
@@ -122,8 +122,8 @@ class MeteredModel:
         elif not self._first_bill.done():
             await asyncio.wait([self._first_bill], timeout=10)
 
-    def _priced(self, bill: Bill) -> Bill:
-        cost, price = bill.cost, self._price
+    def _priced(self, bill: Bill, request: Request) -> Bill:
+        cost, price, ceiling = bill.cost, self._price, None
         if cost is None and price:
             if bill.input_tokens is not None and bill.output_tokens is not None:
                 cached = min(bill.cached_tokens or 0, bill.input_tokens)
@@ -131,15 +131,22 @@ class MeteredModel:
                 cost = price.cost(bill.input_tokens, bill.output_tokens, cached, written)
             elif not (price.input or price.output):
                 cost = 0.0
+            else:
+                ceiling = _most_cost(price, _most_prompt_tokens(request), request.max_tokens)
         return Bill(
             model=bill.model,
             input_tokens=bill.input_tokens,
             cached_tokens=bill.cached_tokens,
             output_tokens=bill.output_tokens,
             cost=cost,
+            ceiling=ceiling,
             seconds=bill.seconds,
             settings=bill.settings,
         )
+
+
+def _most_cost(price: Price, prompt: int, output: int) -> float:
+    return max(price.cost(prompt, output), price.cost(prompt, output, written=prompt))
 
 
 def _most_prompt_tokens(request: Request) -> int:

@@ -56,11 +56,6 @@ class Pool:
         while self._models:
             await self._models.popitem()[1].close()
 
-    @property
-    def counted(self) -> float | None:
-        """Dollars counted against the cap, where a call with no usage counts as the most it could have cost."""
-        return self._cap.spent if self._cap else None
-
     def check(self, names: Iterable[str]) -> None:
         """Raises `InputError` for a model that cannot be used. Makes no call, but downloads local models."""
         local = []

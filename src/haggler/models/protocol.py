@@ -39,6 +39,8 @@ class Bill(Struct, frozen=True, kw_only=True, gc=False):
     """Reasoning included."""
     cost: float | None = None
     """In US dollars."""
+    ceiling: float | None = None
+    """The most that it can have cost, where the price is known and the server did not say what it used."""
     seconds: float = 0.0
     settings: str = "{}"
     """The sampling settings really sent, as JSON, without the seed."""

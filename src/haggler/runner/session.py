@@ -61,9 +61,10 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher, connect:
         ended = Counter({name: count for name, count in writer.outcomes().items() if name and name != "error"})
         tally = Tally(plan.about.planned, ended, lambda: (writer.calls, writer.cost))
         if expected.done < expected.planned:
-            left = None if limits.max_cost is None else limits.max_cost - writer.cost
+            spent = writer.spent_at_most(plan.study.prices) if limits.max_cost is not None else 0.0
+            left = None if limits.max_cost is None else limits.max_cost - spent
             admission = Admission(left, expected.high.dollars / max(1, expected.high.negotiations))
-            models = pool(writer.cost)
+            models = pool(spent)
             concurrency = limits.concurrency or _concurrency(plan)
             try:
                 watcher.started(plan, tally)

@@ -69,9 +69,9 @@ class Record:
         self._writer.calls += 1
         self._writer.cost += bill.cost or 0.0
         self._writer.add(
-            "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(self._number, step, bill.model, bill.input_tokens, bill.cached_tokens, bill.output_tokens),
-            *(bill.cost, bill.seconds, bill.settings),
+            *(bill.cost, bill.ceiling, bill.seconds, bill.settings),
         )
 
     def end(self, row: Row, verdict: Verdict | None) -> None:

@@ -35,8 +35,8 @@ MIGRATIONS = {
         CREATE INDEX answers_by_negotiation ON answers (negotiation);
         CREATE TABLE calls (
             negotiation INTEGER NOT NULL REFERENCES negotiations, step TEXT NOT NULL, model TEXT NOT NULL,
-            input_tokens INTEGER, cached_tokens INTEGER, output_tokens INTEGER, cost REAL, seconds REAL NOT NULL,
-            settings TEXT NOT NULL
+            input_tokens INTEGER, cached_tokens INTEGER, output_tokens INTEGER, cost REAL, ceiling REAL,
+            seconds REAL NOT NULL, settings TEXT NOT NULL
         );
         CREATE INDEX calls_by_negotiation ON calls (negotiation);
         CREATE TABLE spending (

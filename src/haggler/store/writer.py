@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from filelock import FileLock, Timeout
 
 from haggler.errors import InputError, RunStopped
 from haggler.games.protocol import Row
+from haggler.models.prices import price_of
+from haggler.models.settings import Price
 from haggler.store.about import About
 from haggler.store.identity import Cell, Item
 from haggler.store.schema import connect
@@ -81,6 +83,19 @@ class Writer:
     def outcomes(self) -> Counter[str | None]:
         """How the current study's negotiations have ended so far. None counts those under way."""
         return Counter(dict(self.db.execute("SELECT outcome, count(*) FROM current GROUP BY 1")))
+
+    def spent_at_most(self, prices: Mapping[str, Price]) -> float:
+        """What counts against a cap. A call of unknown cost counts as its ceiling, or else at today's price."""
+        if not self.db.execute("SELECT total(unpriced) FROM spending").fetchone()[0]:
+            return float(self.cost)
+        spent = self.cost + self.db.execute("SELECT total(ceiling) FROM calls").fetchone()[0]
+        for model, calls, read, written in self.db.execute(
+            "SELECT model, count(*), avg(input_tokens), avg(output_tokens) FROM calls"
+            " WHERE cost IS NULL AND ceiling IS NULL GROUP BY model"
+        ):
+            if price := price_of(model, prices):
+                spent += calls * price.cost(read or 0, written or 0)
+        return float(spent)
 
     def superseded(self) -> int:
         """How many negotiations belong only to earlier forms of the study."""
