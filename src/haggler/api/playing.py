@@ -31,15 +31,17 @@ def run(
     set: Mapping[str, Any] | None = None,
     concurrency: int | None = None,
     max_cost: float | None = None,
+    cluster: str | None = None,
     progress: bool | Watcher = True,
 ) -> Run:
     """Plays what `out` (by default `runs/<name>`) still lacks of a study, and writes its report.
 
     `set` takes dotted keys, as in `{"buyer.emotion": ["anger", "fear"]}`. Bad input raises `InputError` before any
     call. A run that stops early, as at its cost cap, is returned with the reason in `problem`.
+    `cluster` is the address of a Dask scheduler, whose workers then make the model calls.
     """
     plan = _plan(study, model, referee, set)
-    return carry_out(plan, _folder(plan, out), Limits(concurrency, max_cost), progress)
+    return carry_out(plan, _folder(plan, out), Limits(concurrency, max_cost, cluster), progress)
 
 
 def forecast(

@@ -18,6 +18,9 @@ def run(
     concurrency: Concurrency = None,
     max_cost: MaxCost = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the study and forecast its cost.")] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Make the model calls from this Dask scheduler's workers.")
+    ] = None,
     yes: Yes = False,
 ) -> None:
     """Play a study and report on it. Run again, it resumes."""
@@ -35,6 +38,7 @@ def run(
             set=overrides(set),
             concurrency=concurrency,
             max_cost=max_cost,
+            cluster=cluster,
             progress=Live(ask=not yes),
         )
     conclude(finished)

@@ -1,12 +1,14 @@
 """One sitting of a run: the checks before any money is spent, the playing, and how it ended."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from haggler.errors import InputError, RunStopped
-from haggler.models.pool import Connect, Pool, connect
+from haggler.models.pool import Pool, connect
 from haggler.runner.admission import Admission
+from haggler.runner.cluster import Cluster, moving
 from haggler.runner.forecast import Forecast, forecast
 from haggler.runner.loop import wait_for
 from haggler.runner.scheduler import Scheduler
@@ -26,6 +28,8 @@ class Limits:
     concurrency: int | None = None
     """Negotiations under way at once."""
     max_cost: float | None = None
+    cluster: str | None = None
+    """The address of a Dask scheduler, whose workers make the model calls."""
 
     def __post_init__(self) -> None:
         if self.concurrency is not None and not 1 <= self.concurrency <= 100_000:
@@ -40,19 +44,23 @@ def foresee(plan: Plan, folder: Path) -> Forecast:
     return forecast(plan, count_ended(folder, cells, items, plan.about.repeats))
 
 
-def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher, connect: Connect = connect) -> str | None:
+def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher) -> str | None:
     """Plays what the folder lacks. Returns why the run is incomplete, or None."""
     expected = foresee(plan, folder)
+    providers, prices, names = plan.study.providers, plan.study.prices, sorted(plan.models())
+    cluster = None if limits.cluster is None else Cluster(limits.cluster, names, providers, watcher.notice)
 
     def pool(spent: float) -> Pool:
-        providers, prices = plan.study.providers, plan.study.prices
-        return Pool(providers, prices, max_cost=limits.max_cost, spent=spent, notify=watcher.notice, connect=connect)
+        reach = cluster.connect if cluster else connect
+        return Pool(providers, prices, max_cost=limits.max_cost, spent=spent, notify=watcher.notice, connect=reach)
 
     for notice in plan.notices:
         watcher.notice(notice)
     if expected.done < expected.planned:
         watcher.notice(str(expected))
-        pool(0.0).check(sorted(plan.models()))
+        pool(0.0).check(name for name in names if not (cluster and name.startswith("local/")))
+        if cluster:
+            cluster.check()
         if limits.max_cost is None and _is_large(expected) and not watcher.approves("Play them?"):
             raise InputError("Nothing was played. Use --max-cost, `precision` or `sample` to spend less.")
     with open_writer(folder) as writer:
@@ -65,10 +73,13 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher, connect:
             left = None if limits.max_cost is None else limits.max_cost - spent
             admission = Admission(left, expected.high.dollars / max(1, expected.high.negotiations))
             models = pool(spent)
-            concurrency = limits.concurrency or _concurrency(plan)
+            concurrency = limits.concurrency or _concurrency(plan, cluster.size if cluster else 1)
+            lookup = moving(models.model) if cluster else models.model
             try:
                 watcher.started(plan, tally)
-                wait_for(_play(Scheduler(plan, writer, models.model, watcher, tally, concurrency, admission), models))
+                wait_for(
+                    _play(Scheduler(plan, writer, lookup, watcher, tally, concurrency, admission), models, cluster)
+                )
             except RunStopped as stop:
                 return f"{stop}\nRun the same command again to carry on."
             finally:
@@ -76,8 +87,8 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher, connect:
         return _errors(writer)
 
 
-async def _play(scheduler: Scheduler, pool: Pool) -> None:
-    async with pool:
+async def _play(scheduler: Scheduler, pool: Pool, cluster: Cluster | None) -> None:
+    async with cluster or nullcontext(), pool:
         for wave in waves(scheduler.plan, scheduler.writer, scheduler.tally):
             await scheduler.play(wave)
 
@@ -86,14 +97,14 @@ def _is_large(expected: Forecast) -> bool:
     return expected.high.dollars > _LARGE_BILL or bool(expected.unpriced and expected.high.calls > _MANY_UNPRICED_CALLS)
 
 
-def _concurrency(plan: Plan) -> int:
+def _concurrency(plan: Plan, workers: int) -> int:
     """The embedded model keeps a prompt cache for only so many conversations, and a person can hold only one."""
     if any(player.settings.model == "human" for c in plan.conditions for player in c.players.values()):
         return 1
     if plan.models() and all(name.startswith("local/") for name in plan.models()):
         local = plan.study.providers.get("local")
-        return (local and local.slots) or 4
-    return CONCURRENCY
+        return workers * ((local and local.slots) or 4)
+    return workers * CONCURRENCY
 
 
 def _tell_of_stored(plan: Plan, writer: Writer, done: int, watcher: Watcher) -> None:
