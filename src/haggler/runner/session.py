@@ -73,7 +73,7 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher) -> str |
             left = None if limits.max_cost is None else limits.max_cost - spent
             admission = Admission(left, expected.high.dollars / max(1, expected.high.negotiations))
             models = pool(spent)
-            concurrency = limits.concurrency or _concurrency(plan, cluster.size if cluster else 1)
+            concurrency = limits.concurrency or _concurrency(plan, len(cluster.found) if cluster else 1)
             lookup = moving(models.model) if cluster else models.model
             try:
                 watcher.started(plan, tally)

@@ -47,8 +47,8 @@ class Cluster:
         self._links: dict[str, Link] = {}
         self._tending: dict[str, asyncio.Task[None]] = {}
         self._homes: OrderedDict[tuple[str, str], Link] = OrderedDict()
-        self.size = 0
-        """The workers that `check` found."""
+        self.found: Mapping[str, str] = {}
+        """The names of the workers that `check` found, by address."""
 
     def check(self) -> None:
         """Raises `InputError` unless every worker can use every model. Makes no call, but downloads local models."""
@@ -60,6 +60,8 @@ class Cluster:
 
     async def __aenter__(self) -> Self:
         self._joined = asyncio.Event()
+        self._gathered = asyncio.Event()
+        self._tending = {address: asyncio.create_task(self._tend(address, n)) for address, n in self.found.items()}
         self._watching = asyncio.create_task(self._watch())
         return self
 
@@ -71,6 +73,7 @@ class Cluster:
         self._hang_up()
 
     async def complete(self, model: str, request: Request, pay: Payer) -> Reply:
+        await self._gathered.wait()
         while not (links := [link for link in self._links.values() if link.alive]):
             await self._await_worker()
         # Out of the table while it is asked, so that a prompt shared by many, as the referee's is, spreads out.
@@ -118,7 +121,7 @@ class Cluster:
                 raise InputError(str(problem))
             if problem:
                 raise problem
-        self.size = len(workers)
+        self.found = workers
 
     async def _workers(self) -> dict[str, str]:
         """Their names, by address."""
@@ -136,6 +139,13 @@ class Cluster:
             ) from None
 
     async def _watch(self) -> None:
+        # Or the first worker to answer would be given every opening request.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CONNECT_SECONDS):
+                while len(self._links) < len(self.found):
+                    await self._joined.wait()
+                    self._joined.clear()
+        self._gathered.set()
         while True:
             with suppress(InputError):  # Requests do not pass through the scheduler, so the run can do without it.
                 workers = await self._workers()
@@ -152,6 +162,8 @@ class Cluster:
         try:
             link = self._links[address] = await self._open(address, name)
             self._joined.set()
+            if address not in self.found:
+                self._notify(f"Worker {name} has joined.")
             await asyncio.wait([link.listening])
             del self._links[address]
             self._notify(f"Lost worker {name}. Its requests go to the {len(self._links):,} left, or wait for another.")
