@@ -41,6 +41,14 @@ def test_a_person_labels_blind_and_resumes(label):
     assert "kappa" in second.stdout
 
 
+def test_labels_outlive_a_change_of_referee(label, score, serve):
+    label("--sample 1", "deal\n240\nanger\n")
+    serve(lambda request: json.dumps({"state": "reject", "price": None}))
+    score("in.jsonl", referee=MODEL)
+    assert "1 of 1" not in label("--sample 1").stderr
+    assert ("state", "reject", "deal") in stored()["question", "expected", "given"].rows()
+
+
 def test_the_seed_chooses_the_sample(label):
     shown = [label(f"--seed {seed}", "\n" * 12).stderr for seed in (1, 1, 2)]
     assert shown[0] == shown[1] != shown[2]

@@ -45,6 +45,11 @@ def test_spellings_and_rounds(score):
     assert run.negotiations["outcome"][1] == "unknown"
 
 
+def test_names_as_they_are_pasted(score, haggle):
+    frame = score([haggle(product="\x1b[32mOak\xa0desk\x1b[0m\x00", currency="ＥＵＲ")]).negotiations
+    assert frame["product", "currency"].rows() == [("Oak desk", "EUR")]
+
+
 def test_ids(score, haggle):
     lines = [
         haggle(1, id=7),

@@ -32,11 +32,12 @@ class Dispute(NamedTuple):
 
 
 @contextmanager
-def sampled(folder: Path, size: int, seed: int) -> Iterator[tuple[Writer, labels.Sample]]:
+def sampled(folder: Path, size: int, seed: int, labeller: str) -> Iterator[tuple[Writer, labels.Sample]]:
     connect(folder).close()  # A writer would make a run where there is none.
     with open_writer(folder) as writer:
         if not (sample := labels.Sample(writer.db, size, seed)):
             raise InputError(f"No negotiation in {folder} has an ending to label. Run or score it with a referee.")
+        labels.carry_over(writer, sample, labeller)
         yield writer, sample
 
 
@@ -54,12 +55,14 @@ def check_emotions(
         raise InputError(f"'{model}' cannot label. Name a language model as provider/name.")
     load_dotenv(".env")
     limit = Limits(max_cost=max_cost).max_cost
-    with sampled(folder, size, seed) as (writer, sample):
+    with sampled(folder, size, seed, model) as (writer, sample):
         if not sample.emotion_questions:
             raise InputError(f"No side in {folder} was given an emotion, so there is none to check. Leave out --model.")
         stored = reader.read_about(writer.db).settings
         study = ReadingSettings({name: stored[name] for name in ("providers", "prices") if name in stored}, set).study
-        pool = Pool(study.providers, study.prices, max_cost=limit, spent=writer.cost, notify=notify)
+        pool = Pool(
+            study.providers, study.prices, max_cost=limit, spent=writer.spent_at_most(study.prices), notify=notify
+        )
         return Perception(writer, sample, model, pool).check()
 
 

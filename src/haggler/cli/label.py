@@ -63,7 +63,7 @@ def _interview(folder: Path, size: int, seed: int) -> None:
     from haggler.store.labels import PERSON, keep, price_label
     from haggler.study.cells import parse_money
 
-    with sampled(folder, size, seed) as (writer, sample):
+    with sampled(folder, size, seed, PERSON) as (writer, sample):
         complain(_INTRODUCTION)
         emotion = partial(_choice, {name: name for name in sample.emotions})
         forms: dict[str, tuple[str, Callable[[str], str]]] = {

@@ -26,7 +26,7 @@ def as_plain(result: dict[str, Any]) -> dict[str, Any]:
     parts = [models.get("seller"), models.get("buyer")]
     parts += [result.get(key) for key in ("product_id", "budget_scenario", "experiment_num")]
     return {
-        "id": ":".join(str(part) for part in parts if part is not None),
+        "id": ":".join(str(part).removesuffix(".0") for part in parts if part is not None),
         "messages": result["conversation_history"],
         "product": product.get("Product Name"),
         "category": product.get("Type"),

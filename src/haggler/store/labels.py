@@ -15,6 +15,10 @@ from haggler.store.reader import read_about, read_cells, read_items, read_transc
 from haggler.store.writer import Writer
 
 PERSON = "person"
+# One id and item are one transcript, whichever referee read it.
+_GIVEN = (
+    "SELECT question, given FROM negotiations JOIN labels ON negotiation = n WHERE id = ? AND item = ? AND labeller = ?"
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Sample:
         return len(self._drawn)
 
     def cases(self, labeller: str) -> Iterator[Case]:
-        for _, number, cell, item in self._drawn:
+        for id, number, cell, item in self._drawn:
             columns, expected = self._cells[cell].columns | self._items[item].columns, {}
             # An unknown ending is no reading, so there is nothing to agree with.
             if (verdict := read_verdict(self._db, number)) and verdict.outcome != "unknown":
@@ -69,8 +73,7 @@ class Sample:
             messages = read_transcript(self._db, number).messages
             spoke = {f"{message.side}_emotion" for message in messages}
             expected |= {name: columns[name] for name in self.emotion_questions if name in spoke and columns.get(name)}
-            query = "SELECT question, given FROM labels WHERE negotiation = ? AND labeller = ?"
-            given = dict(self._db.execute(query, (number, labeller)))
+            given = dict(self._db.execute(_GIVEN, (id, item, labeller)))
             yield Case(number, self._items[item].product, messages, expected, given)
 
 
@@ -80,6 +83,13 @@ def keep(writer: Writer, case: Case, labeller: str, question: str, given: str) -
     )
     writer.commit()
     case.given[question] = given
+
+
+def carry_over(writer: Writer, sample: Sample, labeller: str) -> None:
+    """Sets earlier answers against today's readings, so that a new referee needs no new labels."""
+    for case in sample.cases(labeller):
+        for question in case.given.keys() & case.expected.keys():
+            keep(writer, case, labeller, question, case.given[question])
 
 
 def disputed(db: sqlite3.Connection) -> Iterator[tuple[int, str, int, int]]:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
@@ -14,7 +15,7 @@ from haggler.games.rules import PriceRules, Rules
 from haggler.referee.price.questions import RISKS
 from haggler.store.identity import Cell, Item, product_columns
 from haggler.store.recording import Recording
-from haggler.study.cells import currency_mark, currency_of, parse_money, quoted, read_amount
+from haggler.study.cells import MAX_TEXT, clean, currency_mark, currency_of, folded, parse_money, quoted, read_amount
 
 GIVEN = "_given"
 """Ends the column of a key that has the name of one of ours."""
@@ -30,7 +31,7 @@ _EXAMPLE = '{"role": "buyer", "text": "Would you take $240?"}'
 
 
 def has_messages(data: dict[str, Any]) -> bool:
-    return "messages" in map(_folded, data)
+    return "messages" in map(_key, data)
 
 
 def read_plain(data: dict[str, Any]) -> Recording:
@@ -38,20 +39,21 @@ def read_plain(data: dict[str, Any]) -> Recording:
     known: dict[str, Any] = {}
     others: Row = {}
     for key, value in data.items():
-        if (name := _folded(key)) in _KEYS and name not in known and (key == name or name not in data):
+        if (name := _key(key)) in _KEYS and name not in known and (key == name or name not in data):
             known[name] = value
         else:
             others[_column(key)] = _scalar(value)
     if "messages" not in known:
         keys = ", ".join(map(quoted, list(data)[:8])) or "none"
         raise ValueError(f'there is no "messages" (its keys are {keys}). Add "messages": [{_EXAMPLE}].')
-    currency = _text(known.get("currency"))
+    names = {key: _name(known.get(key)) for key in ("product", "category", "currency", *_MODELS, *_LEVELS)}
+    currency = unicodedata.normalize("NFKC", names["currency"] or "")
     amounts = {name: _amount(name, known.get(name), currency) for name in _MONEY}
     retail, cost, budget = (amount for amount, _ in amounts.values())
     currency = _currency(currency, {mark for _, mark in amounts.values() if mark})
-    product = Product(_text(known.get("product")) or "", retail, cost, _text(known.get("category")), "", currency)
-    columns = product_columns(product) | {name: _text(known[name]) for name in _MODELS if name in known}
-    columns |= {name: level.lower() for name in _LEVELS if (level := _text(known.get(name)))}
+    product = Product(names["product"] or "", retail, cost, names["category"], "", currency)
+    columns = product_columns(product) | {key: names[key] for key in _MODELS if names[key]}
+    columns |= {key: level.lower() for key in _LEVELS if (level := names[key])}
     item = Item("", columns | others, product, budget)
     return Recording(_text(known.get("id")), _CELL, item, Transcript(_messages(known["messages"])))
 
@@ -63,14 +65,14 @@ def _messages(listed: object) -> list[Message]:
     messages: list[Message] = []
     round, last = 0, None
     for number, entry in enumerate(listed, 1):
-        fields = {_folded(key): value for key, value in entry.items()} if isinstance(entry, dict) else {}
+        fields = {_key(key): value for key, value in entry.items()} if isinstance(entry, dict) else {}
         texts = [fields[key] for key in ("text", "content", "message") if key in fields]
         if not texts:
             raise ValueError(f'message {number} has no "text". Write each as {_EXAMPLE}.')
         if not (text := next(filter(str.strip, (_words(number, each) for each in texts)), "")):
             continue
         role = fields.get("role", fields.get("speaker"))
-        if (side := str(role).strip().lower()) not in PriceGame.sides:
+        if (side := folded(str(role).strip())) not in PriceGame.sides:
             found = 'no "role"' if role is None else f"the role {quoted(role)}"
             raise ValueError(f'message {number} has {found}. Make it "buyer" or "seller", or remove the message.')
         round, last = round + (side == "seller" != last), side
@@ -91,7 +93,7 @@ def _words(number: int, value: object) -> str:
     return _text(value) or ""
 
 
-def _amount(name: str, value: object, currency: str | None) -> tuple[float | None, str]:
+def _amount(name: str, value: object, currency: str) -> tuple[float | None, str]:
     """The amount, or None for a blank or a zero, and its currency mark."""
     if isinstance(value, str):
         value = value.strip() if not currency or currency_mark(currency) else value.replace(currency, "").strip()
@@ -103,7 +105,7 @@ def _amount(name: str, value: object, currency: str | None) -> tuple[float | Non
         raise ValueError(f"{name}: {error}") from None
 
 
-def _currency(named: str | None, marks: set[str]) -> str:
+def _currency(named: str, marks: set[str]) -> str:
     """Any name will do, since games are also played for made-up money."""
     if named and not currency_mark(named):
         return named
@@ -131,8 +133,13 @@ def _text(value: object) -> str | None:
     return None if value is None else json.dumps(value).removesuffix(".0")
 
 
+def _name(value: object) -> str | None:
+    """Cleaned as a catalogue's are, so that one product or model is not split in two by an odd space."""
+    return None if value is None else clean((_text(value) or "")[:MAX_TEXT]) or None
+
+
 @lru_cache(4096)
-def _folded(key: str) -> str:
+def _key(key: str) -> str:
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()
 
 
@@ -140,7 +147,7 @@ def _folded(key: str) -> str:
 def _column(key: str) -> str:
     """No two keys get one column: `price` becomes `price_given`, so `price_given` moves on too."""
     stem = key.partition(GIVEN)[0]
-    is_pattern = stem == "*" or stem.startswith("^")  # To Polars, such a name stands for many columns.
+    is_pattern = stem in ("", "*") or stem.startswith("^")  # Polars does not take these as plain names.
     return key + GIVEN if (stem in _our_columns() or is_pattern) and not key[len(stem) :].replace(GIVEN, "") else key
 
 
@@ -159,5 +166,5 @@ def _our_columns() -> set[str]:
     transcript = Transcript([Message(side, 1, "") for side in sides], said, said)
     limits = dict.fromkeys(sides, conduct.WordLimits(1, 1))
     scored = conduct.score(PriceGame(Product("", 3, 1), 3), transcript, verdict, limits)
-    stored = "repeat condition _item _negotiation error error_kind calls cost_usd imported_from buyer_win seller_win"
-    return {*scored, *_KEYS, *stored.split()}
+    stored = "repeat condition _item _negotiation error error_kind calls cost_usd imported_from"
+    return {*scored, *_KEYS, *stored.split(), "first", "buyer_win", "seller_win"}
