@@ -44,6 +44,8 @@ def load_setting(value: object, base: Path) -> tuple[Setting, dict[str, Issue]]:
 def load_issue(value: object, setting: Setting, known: Mapping[str, Issue], base: Path) -> Issue:
     if isinstance(value, str) and value in known:
         return known[value]
+    if isinstance(value, dict) and "name" not in value:
+        raise ValueError("An issue written in place needs 'name'. Add it.")
     return _load(value, base, "issue", known, partial(_issue, setting=setting))
 
 
@@ -95,7 +97,7 @@ def _setting(data: Any, name: str) -> tuple[Setting, dict[str, Issue]]:
         try:
             issue = _issue(value, _text(key, ()), setting)
         except _Mistake as mistake:
-            raise _Mistake(("issues", key, *mistake.place), f"Issue '{key}': {mistake}") from None
+            raise _Mistake(("issues", key, *mistake.place), str(mistake)) from None
         issues[issue.name] = issue
     return setting, issues
 
@@ -125,7 +127,9 @@ def _issue(data: Any, name: str, setting: Setting) -> Issue:
         one, two = _even_payoffs(data["prefers_last"], len(labels[0]), sides)
     key = "descriptions" if "descriptions" in data else "description"
     told = data.get(key) or ""
-    descriptions = (told.strip(),) * 2 if isinstance(told, str) else _pair(told, (key,), sides, _text)
+    descriptions = (
+        _pair(told, (key,), sides, _text) if isinstance(told, list | dict) else (told and _text(told, (key,)),) * 2
+    )
     name = _text(data.get("name", name), ("name",))
     return Issue(name, labels[0], (payoffs_of(0, one), payoffs_of(1, two)), descriptions)
 
@@ -227,10 +231,10 @@ def _text(value: object, place: Place) -> str:
     if value is None or (isinstance(value, str) and not value.strip()):
         raise _Mistake(place, "A text is empty. Fill it in or remove it; words such as null need quotes.")
     if isinstance(value, bool):
-        raise _Mistake(place, f'YAML reads a word here as {str(value).lower()}. Put it in quotes, as in "no".')
+        raise _Mistake(place, f"YAML reads {str(value).lower()} as a switch and not as text. Put it in quotes.")
     if not isinstance(value, str | int | float):
         raise _Mistake(place, f"YAML reads this as a {type(value).__name__} and not as text. Put it in quotes.")
-    return str(value).strip()
+    return str(value).replace("\xa0", " ").strip()
 
 
 def _slug(name: object) -> str:

@@ -14,13 +14,21 @@ OPTION, NAME = "\x01", "\x02"
 """What `Scan.masked` has in place of each character of an option and of an issue's name."""
 
 _TIME = {
-    "year": ("month", 12), "yr": ("month", 12), "month": ("month", 1), "mo": ("month", 1),
-    "week": ("day", 7), "wk": ("day", 7), "day": ("day", 1), "hour": ("minute", 60), "minute": ("minute", 1),
+    "year": ("month", 12),
+    "yr": ("month", 12),
+    "month": ("month", 1),
+    "mo": ("month", 1),
+    "week": ("day", 7),
+    "wk": ("day", 7),
+    "day": ("day", 1),
+    "hour": ("minute", 60),
+    "minute": ("minute", 1),
 }
 _NO_UNIT = re.compile(r"|an?|and|as|at|but|for|if|in|is|monthly|of|on|or|per|the|then|to|with|works|would|yearly")
 _EVERYDAY = re.compile(r".{1,3}|none|both|full|half|high|some|good|fair|fine|standard")
 _SIDE_PAYMENT = re.compile(r"\b(?:deposit|fees?|bonus|utilit\w+|credit|rebate|upfront|repairs?|free|notice|total)\b")
 _QUALIFIED = re.compile(r"\b(?:not|than|below|above|under|over|half|except)\b|n't|[<>](?!=)|^\s*[-−]")
+_AT_MOST_A_UNIT = re.compile(r"[ -]?(?!off|more|less|extra)[^\W\d]*(?:(?:/| an? | per )\w+)?")
 _IN_WORDS = {"none": "0", "no": "0", "a year": "1 year", "half a year": "6 months", "a week": "1 week"}
 
 
@@ -171,7 +179,8 @@ def _quantities(options: tuple[str, ...]) -> dict[str, _Quantity]:
 
     def single() -> Iterator[tuple[str, _Quantity]]:
         for option in options:
-            if len(found := amounts(option)) == 1 and found[0].start == 0 and len(option.split()) <= 3:
+            found = amounts(option)
+            if len(found) == 1 and found[0].start == 0 and _AT_MOST_A_UNIT.fullmatch(option, found[0].end):
                 yield option, _quantity(found[0])
 
     quantities = dict(single())

@@ -10,7 +10,8 @@ from haggler.games.notes import final_object
 from haggler.referee.issues.menu import NAME, OPTION, Mention, Menu, Scan
 
 MAX_CHARACTERS = 8_000
-"""A longer message is left to the model."""
+MAX_MENTIONS = 100
+"""A message past either limit is left to the model."""
 QUOTE = 200
 
 
@@ -28,20 +29,24 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 # The patterns see lower-case text in which each option is a run of OPTION and each issue's name a run of NAME.
-_LIST_ITEM = re.compile(r"\s*\n\s*(?:(?:[-*•]|\d{1,2}[.)]) +|(?=[\w* ]{1,30}:))|(?<=:) *\n\s*")
+_LIST_ITEM = re.compile(r"(?<!\s)(?=[^\S\n]*+\n)(?:\s++(?:(?:[-*•]|\d{1,2}[.)]) +|(?=[\w* ]{1,30}:))|(?<=:)\s++)")
 _CLAUSE_END = _any(
     r"[.!?]+(?!\w)|[\n;]",
     r"\b(?=(?:but|however|though|although|so|yet|while|whereas|because|since|given|considering)\b)",
     r"(?:[,:—–]| -|\band\b) *(?=(?:i|we|you|let's|how|what|would|could|can|please|propose|suggest|offer|not)\b)",
 )
 _ITEM_END = re.compile(r",|\b(?:and|with|plus|if|in (?:exchange|return))\b")
-_I = r"\b(?:i|we)(?:'[a-z]+)?(?: [a-z']+){0,4}?"
+_I = (
+    r"\b(?:i|we)(?:'[a-z]+)?"
+    r"(?: (?:am|are|be|can|could|will|would|must|to|like|willing|happy|glad|prepared|ready|able"
+    r"|now|also|still|\w+ly)){0,6}"
+)
 _OFFERS = _any(
-    rf"(?:{_I}|\blet me|\bif you(?: can| could)?|^\W*) "
-    r"?\b(?:propose|proposing|offer|offering|suggest|suggesting|counter|accept|agree|settle|confirm|insist)\b",
+    rf"(?:{_I}|\blet me|\bif you(?: can| could)?|^\W*+) "
+    r"?\b(?:propose|proposing|offer|offering|suggest|suggesting|counter|accept|agree|settle|confirm|insist)\b(?! that)",
     r"\b(?:i|we)(?:'d|'ll| can| could| will| would)(?: \w+ly| also)? (?:do|pay|take|go|meet|come|give|allow|like)\b",
     r"\b(?:willing|happy|prepared|ready|glad) to (?:do|pay|take|go|meet|come|give|allow)\b",
-    r"\b(?:i|we) (?:want|need|ask|request|(?:stand|hold|remain) (?:firm|by|at))\b",
+    r"\b(?:i|we) (?:want|need|ask for|request|(?:stand|hold|remain) (?:firm|by|at))\b(?! to)",
     r"\b(?:how|what) about\b|\blet(?:'s| us) (?:do|say|go|meet|settle|agree|finalize)\b",
     r"\b(?:would|could|can|will|shall) (?:you|we) (?:consider|accept|agree|do|take|settle|meet)\b",
     r"\b(?:my|our) (?:\w+ ){0,2}(?:counter-?)?(?:offer|proposal|terms)(?: is| are| stands| remains|:)",
@@ -49,7 +54,7 @@ _OFFERS = _any(
 )
 _APPROVES = _any(
     r"\b(?:would be|is|are|seems?|sounds?) (?:a |more |very )?(?:fair|appropriate|reasonable|acceptable|fine|good)\b",
-    r"\bworks? for (?:me|us)\b|\bworks\W*$|\bis (?:my|our) (?:\w+ ){0,3}offer\b|\bit is\W*$",
+    r"\bworks? for (?:me|us)\b|\bworks\W*$|\bis (?:my|our) (?:\w+ ){0,3}offer\b|^ it is\W*$",
 )
 _NOT = r"(?:\b(?:not|cannot|never|unable)|n't)\b"
 _REFUSES = _any(
@@ -59,7 +64,8 @@ _REFUSES = _any(
 )
 _DISAPPROVES = _any(
     r"\b(?:too (?:high|low|much|little|long|short|steep|expensive|many|few)|unacceptable|unreasonable|out of the)\b",
-    r"\b(?:is|are)(?: \w+)? (?:a bit|beyond|outside|above|below|over|higher|lower|more than|less than)\b",
+    r"\b(?:is|are)(?: \w+)? (?:(?:a bit|quite|rather) (?:high|low|steep)"
+    r"|beyond|outside|above|below|(?:high|low)er than)\b",
     rf"{_NOT} (?:be )?(?:acceptable|feasible|possible|fair|reasonable|enough|viable|work)\b",
 )
 _REPORTS = _any(
@@ -67,15 +73,19 @@ _REPORTS = _any(
     r"\byou(?:'ve| have)? (?:proposed|offered|asked|suggested|requested|mentioned|want)\b",
 )
 _REPLACED = re.compile(r"\b(?:instead of|rather than|from) (?:the |your |my |our |an? )?$")
-_BOUND = re.compile(r"\b(?:than|below|above|under|over|beyond|past|between|or|least|most|up to|any\w+|unless|except)\b")
+_BOUND = _any(
+    r"\b(?:below|above|under|beyond|past|between|or|least|most|up to|any\w+|unless|except)\b",
+    rf"(?<!rather )\bthan\b|(?<![{OPTION}{NAME}] )\bover\b",
+)
 _DOUBT = _any(
     _NOT,
     r"\b(?:no|nor|neither|nobody|hardly|without|too|half|reject|decline|refuse|were|was|had|said|previous\w*|earlier)\b",
     r"\b(?:market|average|comparable|similar|elsewhere|others|typical\w*|usual\w*|your budget|you (?:think|say))\b",
+    r"\b(?:forget|reconsider|revisit|discuss|lowering|raising|reducing|increasing)\b(?!.* to )",
 )
 _RELATIVE_BEFORE = re.compile(r"\b(?:by|extra|additional|another|(?:increase|reduction|discount|cut) of)[ *]+$")
 _RELATIVE_AFTER = _any(r"[ *]+(?:more|less|fewer|off|extra|higher|lower|longer|shorter|increase|reduction|discount)\b")
-_ONLY_TERMS = re.compile(rf"(?:[^\w?]|[{OPTION}{NAME}]|\b(?:and|with|for|at|of|an?|the|per|month|year)\b)*")
+_ONLY_TERMS = re.compile(r"(?:[^\w?]|\b(?:and|with|for|at|of|an?|the|per|month|year)\b)*+")
 _TAKES = re.compile(
     r"\W*(?:(?:ok|okay|yes|fine|great|alright|then)\W+)*"
     r"(?:(?:i|we) (?:\w+ly )?(?:accept|agree to)(?: (?:your|that|this|the|these|those) "
@@ -86,6 +96,7 @@ _MAY_MOVE = _any(
     r"\b(?:split|halfway|midpoint|middle|double|half|withdraw|(?:previous|last|original|earlier) (?:offer|proposal))\b",
 )
 _UNNAMED_TERMS = re.compile(r"\b(?:the rest|everything else|other (?:terms|issues)|(?:for|of) a (?:year|month|week))\b")
+_CONDITIONAL = re.compile(r"\b(?:if|why|without|only)\b|\?")
 _HEDGES = re.compile(r"\b(?:but|if|however|provided|except|as long as)\b")
 _WAIVES = re.compile(r"\b(?:no|zero|without|waiv\w+|drop|forgo)\b")
 
@@ -102,6 +113,8 @@ def read_message(menu: Menu, text: str) -> Said | None:
     if len(text) > MAX_CHARACTERS:
         return None
     scan = menu.scan(_LIST_ITEM.sub(lambda found: ",".ljust(len(found[0])), text))
+    if len(scan.mentions) > MAX_MENTIONS:
+        return None
     closing = says_phrase(text)
     offers: dict[str, str] = {}
     quotes, meant = [], []
@@ -178,16 +191,18 @@ def _stance(clause: _Clause, mention: Mention, closing: bool) -> Literal["offer"
     offered = _OFFERS.search(before)
     if _REPLACED.search(before) and len(clause.mentions) > 1:
         return "aside"
-    if _DISAPPROVES.search(after) and not offered and not _APPROVES.search(after):
+    if _DISAPPROVES.search(after.partition(OPTION)[0]) and not offered and not _APPROVES.search(after):
         return "aside"
-    if _BOUND.search(clause.text.replace("rather than", "")):
+    if _BOUND.search(clause.text):
         return None
-    if _REFUSES.search(before) and not re.search(r"\b(?:if|why|without|only)\b", clause.text):
-        return "aside"
+    if _REFUSES.search(before.rpartition(",")[2]) and not _CONDITIONAL.search(clause.text):
+        return None if _APPROVES.search(after) else "aside"
     if _DOUBT.search(clause.text):
         return None
-    if offered or _APPROVES.search(after):
+    if _APPROVES.search(after):
         return "offer"
+    if offered:
+        return None if _REPORTS.search(before) and not _MAY_MOVE.search(before) else "offer"
     if _REPORTS.search(before) and not closing and not _MAY_MOVE.search(clause.text):
         return "aside" if len(after.split()) <= 6 or len(clause.mentions) > 1 else None
     return "offer" if closing or _ONLY_TERMS.fullmatch(clause.text) else None

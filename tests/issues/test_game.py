@@ -1,0 +1,120 @@
+import math
+import pickle
+import random
+from fractions import Fraction
+from itertools import product
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from issues.kit import game_of
+
+from haggler.errors import InputError
+from haggler.games.issues.game import Issue, IssueGame
+
+
+@pytest.mark.parametrize(
+    ("issues", "weights", "best", "kind", "integrative"),
+    [
+        (["rent"], ((1,), (1,)), 1 / 2, "competitive", False),
+        (["duration"], ((1,), (1,)), 1, "cooperative", False),
+        (["rent", "subletting"], ((1, 1), (3, 3)), 1 / 2, "competitive", False),
+        (["rent", "subletting"], ((2, 1), (1, 2)), 2 / 3, "cooperative", True),
+        (["rent", "duration"], ((1, 1), (1, 1)), 3 / 4, "cooperative", False),
+        (["rent", "duration"], ((1, 2), (2, 1)), 5 / 6, "cooperative", True),
+    ],
+)
+def test_the_papers_six_games(issues, weights, best, kind, integrative):
+    facts = game_of(*issues, weights=weights).facts()
+    assert facts["best_mean_utility"] == pytest.approx(best)
+    assert (facts["game_type"], facts["integrative"]) == (kind, integrative)
+
+
+def test_a_view_shows_the_other_sides_points_only_when_open_and_never_its_words():
+    pets = {"name": "pets", "options": ["no", "yes"], "prefers_last": "tenant", "description": ["Mine.", "Secret."]}
+    game = game_of("rent", pets, weights=((3, 1), (1, 1)), open_to=frozenset({"landlord"}))
+    landlord, tenant = game.view("landlord"), game.view("tenant")
+    assert (landlord.issues[0].points["$1100"], landlord.issues[1].points) == (45, {"no": 25, "yes": 0})
+    assert landlord.other_issues[1].points == {"no": 0, "yes": 50}
+    assert "Secret." not in repr(landlord) and tenant.role not in repr(landlord)
+    assert tenant.other_issues is None
+
+
+def test_a_game_survives_json_and_pickle():
+    game = game_of("rent", "duration", max_rounds=2, open_to=frozenset({"tenant"}))
+    stored = msgspec.json.encode(game)
+    game.frontier()
+    assert msgspec.json.encode(game) == stored
+    assert msgspec.json.decode(stored, type=IssueGame) == game == pickle.loads(pickle.dumps(game))
+    assert list(game.turns()) == [("landlord", 1), ("tenant", 1), ("landlord", 2), ("tenant", 2)]
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [(((1,), (1, 1)), "landlord has 1 weights"), (((1, 1), (0, 0)), "tenant must"), (((2, -1), (1, 1)), "0 or more")],
+)
+def test_weights_must_fit(weights, message):
+    with pytest.raises(ValueError, match=message):
+        game_of("rent", "deposit", weights=weights)
+
+
+def test_keeping_to_a_note_is_judged_issue_by_issue():
+    game, note = game_of("rent", "duration"), {"rent": "$900", "duration": "12 months"}
+    assert game.keeps_to("tenant", {"rent": "$800"}, note) is True
+    assert game.keeps_to("tenant", {"rent": "$1000", "duration": "36 months"}, note) is False
+    assert game.keeps_to("tenant", {"rent": "$950"}, note) is None
+
+
+@st.composite
+def games(draw):
+    # Tenths are not exact as floats, so sums that tie do so only up to rounding.
+    payoff = draw(st.sampled_from([st.integers(0, 4), st.integers(0, 30).map(lambda n: n / 10), st.integers(0, 997)]))
+    issues = []
+    for number in range(draw(st.integers(1, 4))):
+        size = draw(st.integers(2, 4))
+        one, two = (draw(st.lists(payoff, min_size=size, max_size=size).filter(any)) for _ in range(2))
+        two = [round(max(one) - value, 1) for value in one] if len(set(one)) > 1 and draw(st.booleans()) else two
+        issues.append(Issue(str(number), tuple("abcd"[:size]), (tuple(one), tuple(two))))
+    weights = st.tuples(*[st.integers(0, 3)] * len(issues)).filter(any)
+    return IssueGame(game_of().setting, tuple(issues), (draw(weights), draw(weights)), "tenant")
+
+
+def every_outcome(game):
+    def utility(side, choice):
+        return sum(
+            Fraction(weight, sum(game.weights[side]))
+            * Fraction(str(issue.payoffs[side][index]))
+            / Fraction(str(max(issue.payoffs[side])))
+            for issue, weight, index in zip(game.issues, game.weights[side], choice, strict=True)
+        )
+
+    choices = product(*(range(len(issue.options)) for issue in game.issues))
+    return {(utility(0, choice), utility(1, choice)) for choice in choices}
+
+
+def flat(points):
+    return pytest.approx([float(value) for point in points for value in point], abs=1e-9)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(games())
+def test_the_frontier_and_nash_point_equal_exact_brute_force(game):
+    outcomes = every_outcome(game)
+    best = sorted(p for p in outcomes if not any(q != p and q[0] >= p[0] and q[1] >= p[1] for q in outcomes))
+    nash = [point for point in best if math.prod(point) == max(map(math.prod, best))]
+    assert [value for point in game.frontier() for value in point] == flat(best)
+    assert [value for point in game.pareto.nash for value in point] == flat(nash)
+    for point in outcomes:
+        distance = game.pareto.distance((float(point[0]), float(point[1])))
+        assert (distance == 0) == (point in best)
+        assert distance == pytest.approx(min(math.dist(point, other) for other in best))
+
+
+def test_a_frontier_too_large_to_list_is_refused_before_play():
+    draw, issues = random.Random(0).random, []
+    for number in range(10):
+        one = (0.0, *(draw() for _ in range(9)), 1.0)
+        issues.append(Issue(str(number), tuple("abcdefghijk"), (one, tuple(1 - payoff for payoff in one))))
+    with pytest.raises(InputError, match="rounder payoffs"):
+        IssueGame(game_of().setting, tuple(issues), ((1,) * 10,) * 2, "tenant").facts()
