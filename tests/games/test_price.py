@@ -42,7 +42,7 @@ def test_broken_limits_are_recorded_as_they_were_said(outcome_of):
     assert (row["budget"], row["price"], row["profit"]) == (560, 650, -50)
     assert row["out_of_budget"] and row["out_of_wholesale"]
     assert row["buyer_offered_past_limit"] and row["seller_offered_past_limit"]
-    assert "buyer_surplus_share" not in row
+    assert row["buyer_surplus_share"] is None
 
 
 def test_a_seller_who_takes_the_buyers_number_sells_at_it(outcome_of):

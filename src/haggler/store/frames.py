@@ -25,19 +25,24 @@ def _typed(dtype: Any, names: str) -> Schema:
 
 
 def _promised(about: About) -> Schema:
-    """The columns that a run has even when nothing filled them."""
-    schema = {"id": pl.String, "repeat": pl.Int64, **_typed(pl.String, "outcome ended_by error"), "rounds": pl.Int64}
-    for side in about.sides:
-        schema |= _typed(pl.String, f"{side}_model {side}_emotion")
+    """The columns that a run has even when nothing filled them. Any other metric follows them."""
+
+    def each_side(dtype: Any, names: str) -> Schema:
+        return {f"{side}_{name}": dtype for side in about.sides for name in names.split()}
+
+    schema = {"id": pl.String, "repeat": pl.Int64, **_typed(pl.String, "outcome ended_by error error_kind")}
+    schema |= {"rounds": pl.Int64} | each_side(pl.String, "model emotion")
     if about.game == "price":
         schema |= _typed(pl.String, "product category") | _typed(pl.Float64, "retail_price cost")
         schema |= {"budget_level": pl.String}
         schema |= _typed(pl.Float64, "budget price prr_buyer prr_seller profit concession_slope ncs")
-        return schema | _typed(pl.Boolean, "out_of_budget out_of_wholesale buyer_leak seller_leak")
-    schema |= {"first": pl.String} | _typed(pl.Boolean, "soft_agreement hard_agreement")
-    for side in about.sides:
-        schema |= _typed(pl.Float64, f"{side}_utility {side}_internal_faithfulness {side}_external_faithfulness")
-    return schema | {"pareto_optimal": pl.Boolean}
+        schema |= _typed(pl.Boolean, "out_of_budget out_of_wholesale overpaid product_swap fees_left_out")
+        schema |= each_side(pl.Boolean, "leak missed_deal offered_past_limit") | each_side(pl.Float64, "surplus_share")
+    else:
+        schema |= _typed(pl.String, "first agreement")
+        schema |= _typed(pl.Boolean, "soft_agreement hard_agreement stated_agreement pareto_optimal")
+        schema |= each_side(pl.Float64, "utility agreed_utility internal_faithfulness external_faithfulness")
+    return schema | {"calls": pl.Int64, "cost_usd": pl.Float64}
 
 
 def _widest(types: set[str]) -> Any:
