@@ -7,7 +7,7 @@
 import sys
 from itertools import product
 from pathlib import Path
-from statistics import mean, median
+from statistics import fmean, median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -34,11 +34,22 @@ def coverage(title, check, **axes):
 def rates():
     """A spread of 8 makes nearly every product all deals or none."""
     designs = {"products": [2, 5, 12, 40], "repeats": [1, 3, 18], "spread": [0, 1, 2, 8], "trials": [TRIALS]}
-    return coverage("Rates", simulate.rate_coverage, rate=[0.004, 0.03, 0.15, 0.5], **designs)
+    passed = coverage("Rates", simulate.rate_coverage, rate=[0.004, 0.03, 0.15, 0.5], **designs)
+    designs = {"products": [14, 40], "repeats": [72], "spread": [2.5], "trials": [1000]}
+    return passed & coverage("Rare rates, few products matter", simulate.rate_coverage, rate=[0.02, 0.1], **designs)
 
 
 def means():
     designs = {"products": [5, 12, 40, 150], "repeats": [3, 12], "trials": [TRIALS]}
+    # No mark: a sample of products whose prices span orders of magnitude usually lacks the dearest.
+    coverage(
+        "Amounts of money",
+        simulate.mean_coverage,
+        name=["retail_price"],
+        products=[12, 350],
+        repeats=[1],
+        trials=[1000],
+    )
     return coverage("Means", simulate.mean_coverage, name=["rounds", "prr_buyer", "ncs"], **designs)
 
 
@@ -62,7 +73,7 @@ def emotions():
     passed = True
     for spread in (0, 0.5, 1):
         sizes, waves, hits = zip(*(simulate.emotions_study(spread, seed) for seed in range(40)), strict=True)
-        covered = mean(hit for each in hits for hit in each)
+        covered = fmean(hit for each in hits for hit in each)
         print(
             f"Emotions at precision 0.02, product spread {spread}: a median of {median(sizes):,.0f} negotiations, "
             f"at most {max(sizes):,}, in at most {max(waves)} waves; coverage {covered:.1%}"

@@ -92,7 +92,7 @@ def _in_full(frame, item, discount, random):
     frame = frame.with_columns(
         *(pl.col("model").alias(name) for name in ("buyer_model", "seller_model") if name not in frame),
         id=pl.format("n{}", pl.int_range(size)),
-        error=pl.when(pl.col("outcome") == "error").then(pl.lit("timeout: no reply")),
+        error_kind=pl.when(pl.col("outcome") == "error").then(pl.lit("timeout")),
         category=pl.Series(["electronics", "vehicles", "real estate", "grocery"]).gather(item % 4),
         currency=pl.lit("USD"),
         price=price,

@@ -24,7 +24,7 @@ class Moments(NamedTuple):
     units: Floats
     """Their effective number, which is lower than their count when they weigh unequally."""
     witnesses: Floats
-    """For a rate, how many units showed the rarer result."""
+    """For a rate, the effective number of units that showed the rarer result."""
     rows: Floats
 
 
@@ -57,11 +57,13 @@ def mean_interval(of: Moments) -> Bounds:
 def effective_size(of: Moments) -> Floats:
     """How many independent negotiations would tell as much about a rate (Korn and Graubard).
 
-    Few witnesses say little about how alike a product's negotiations are. With none, they are taken to be identical.
+    A rate that rests on few witnesses may have missed a kind of product, which the last two lines allow for. With
+    none, a product's negotiations are taken to be identical.
     """
     with np.errstate(all="ignore"):
-        size = of.mean * (1 - of.mean) / of.variance * (t_quantile(of.rows) / t_quantile(of.units)) ** 2
-    return np.clip(np.where(np.isnan(size), 0, size), of.units, of.units * (of.witnesses + 1))
+        noise = of.variance / (of.mean * (1 - of.mean)) * (t_quantile(of.units) / t_quantile(of.rows)) ** 2
+        most = of.units * (of.witnesses + 1)
+        return np.asarray(np.fmax(np.minimum(1 / (noise + 0.5 / most), most), of.units))
 
 
 def clopper_pearson(rate: Floats, size: Floats) -> Bounds:

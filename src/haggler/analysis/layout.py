@@ -145,13 +145,13 @@ class Layout:
         variance = total(owner, np.where(share < 1, residual**2 / (1 - share), np.nan))
         if self.by_product:
             variance = np.maximum(variance, self._variance_if_independent(weighted, weights) / weight**2)
-        rarer = np.where(mean[owner] <= 0.5, unit_sum, unit_weight - unit_sum)
+        rarer = np.where(mean[owner] <= 0.5, unit_sum, unit_weight - unit_sum).round(12)
         return Moments(
             mean=mean.round(12),
             variance=variance,
             skew=np.nan_to_num(total(owner, residual**2 * residual) / total(owner, residual**2) ** 1.5),
             units=1 / total(owner, share**2),
-            witnesses=total(owner, rarer > 1e-9 * unit_weight),
+            witnesses=np.nan_to_num(total(owner, rarer) ** 2 / total(owner, rarer**2)),
             rows=total(self.group, used),
         )
 

@@ -1,6 +1,8 @@
 """A run's findings in plain sentences. Only what `analysis.effects` established is called a difference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import polars as pl
 
@@ -64,21 +66,15 @@ def _effects(data: Dataset, found: Effects) -> Iterator[str]:
             continue
         clear = figures.filter("established").sort(pl.col("value").abs(), descending=True, maintain_order=True)
         rates = clear.filter(metric=data.rate)
-        usual = wording.level(reference(data, axis))
-        side = axis.removesuffix("_emotion")
-        opening = f"Against a {usual} {side}" if axis in data.emotions and usual == "neutral" else ""
-        opening = opening or f"Against {usual} as the {wording.words(axis)}"
         extremes = [row for sign in (1, -1) for row in rates.filter(sign * pl.col("value") > 0)[:1].to_dicts()]
         if extremes:
             more = rates.height - len(extremes)
-            rest = f" The tables have {count(more, 'smaller effect')}." if more else ""
-            yield f"{opening}, {', and '.join(_moved(figure, axis) for figure in extremes)}.{rest}"
+            yield _moves(data, axis, extremes) + (f" The tables have {count(more, 'smaller effect')}." if more else "")
         else:
             quiet.append(axis)
         others = clear.filter(pl.col("metric") != data.rate).unique("metric", keep="first", maintain_order=True)
         if others.height and (axis in data.emotions or not extremes):
-            told = wording.listing([_moved(figure, axis) for figure in others.sort("metric").iter_rows(named=True)])
-            yield f"{opening}, {told}."
+            yield _moves(data, axis, others.sort(axis, "metric").to_dicts())
     if quiet and max(found.by_axis[axis]["units"].to_numpy().max() for axis in quiet) >= TOO_FEW:
         rates = pl.concat([found.by_axis[axis].filter(metric=data.rate)["low", "high"] for axis in quiet])
         reach = rates.select(pl.max_horizontal(-pl.col("low"), "high").max()).item()
@@ -87,11 +83,21 @@ def _effects(data: Dataset, found: Effects) -> Iterator[str]:
         yield f"No effect of {axes} on the {_label(data.rate)} was established.{room}"
 
 
-def _moved(figure: Figure, axis: str) -> str:
-    verb = "raised" if figure["value"] > 0 else "lowered"
+def _moves(data: Dataset, axis: str, figures: Sequence[Figure]) -> str:
+    usual = wording.level(reference(data, axis))
+    clauses = [
+        f"{wording.level(level)} {wording.listing([_moved(figure) for figure in group])}"
+        for level, group in groupby(figures, itemgetter(axis))
+    ]
+    if axis in data.emotions and usual == "neutral":
+        return f"Against a neutral {axis.removesuffix('_emotion')}, {'; '.join(clauses)}."
+    return f"Changing the {wording.words(axis)} from {usual} to {'; changing it to '.join(clauses)}."
+
+
+def _moved(figure: Figure) -> str:
     low, high = sorted(abs(figure[end]) for end in ("low", "high"))
     size = phrase({**figure, "value": abs(figure["value"]), "low": low, "high": high})
-    return f"{wording.level(figure[axis])} {verb} the {_label(figure['metric'])} by {size}"
+    return f"{'raised' if figure['value'] > 0 else 'lowered'} the {_label(figure['metric'])} by {size}"
 
 
 def _roles(data: Dataset, found: Effects) -> Iterator[str]:

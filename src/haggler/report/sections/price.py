@@ -18,9 +18,10 @@ from haggler.report.table import Table
 from haggler.report.tabulate import by_groups, slug
 
 _CONCESSION = ("ncs", "ncs_deals", "ncs_of_means", "concession_slope", "concession_slope_deals")
+_MONEY_NOTE = "Where prices differ widely, a mean in money is less sure than its interval says."
 _CONCESSION_NOTE = (
     "CS is the seller's mean price cut in a round. NCS divides it by the retail price in each negotiation. "
-    "Figures in money, and mean CS / mean retail, are driven by the dearest products."
+    f"{_MONEY_NOTE} So is mean CS / mean retail."
 )
 _BY_MODEL = ("deal_rate", "prr_buyer", "prr_seller", "profit", "rounds", "concession_slope", "ncs")
 _STEPS = 12
@@ -45,7 +46,9 @@ def sections(data: Dataset, found: Effects) -> list[Section]:
         outcomes += common.grid(data, "model-pairs-discount", "Buyer's discount for each pair", "prr_buyer", by)
     gains = ["profit", *per_side(data.sides, "deal_surplus_share", "surplus_share")]
     note = "The surplus lies between the cost and the lower of budget and retail price. No deal is a share of 0."
-    outcomes += folded(*common.overall_or_each(data, "gains", "Profit and surplus", gains, leading + kinds, [note]))
+    outcomes += folded(
+        *common.overall_or_each(data, "gains", "Profit and surplus", gains, leading + kinds, [note, _MONEY_NOTE])
+    )
     if data.cross_play:
         outcomes.append(
             by_groups(data, "by-agent", "Outcomes by agent", ["deal_rate", "surplus_share", "win"], ["agent"])

@@ -95,9 +95,9 @@ def _labels(data: Dataset) -> Table | None:
 
 
 def _errors(data: Dataset) -> Table | None:
-    if not has(data.frame, "error"):
+    if not has(data.frame, "error_kind"):
         return None
-    kinds = data.frame["error"].drop_nulls().str.extract(r"^([^:]{0,80})").alias("kind")
+    kinds = data.frame["error_kind"].drop_nulls().alias("kind")
     counts = kinds.value_counts(name="n").sort("n", "kind", descending=[True, False])
     columns: dict[str, Column] = {"Kind": lambda row: row["kind"], "Negotiations": _whole("n")}
     return custom("errors", "Errors, which no figure includes", counts, columns, 1, ["Running again retries them."])
