@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from issues.kit import game_of
 
-from haggler.errors import InputError
 from haggler.games.issues.game import Issue, IssueGame
 
 
@@ -111,10 +110,14 @@ def test_the_frontier_and_nash_point_equal_exact_brute_force(game):
         assert distance == pytest.approx(min(math.dist(point, other) for other in best))
 
 
-def test_a_frontier_too_large_to_list_is_refused_before_play():
+def test_a_zero_sum_game_with_billions_of_optimal_agreements_is_still_scored():
     draw, issues = random.Random(0).random, []
     for number in range(10):
         one = (0.0, *(draw() for _ in range(9)), 1.0)
         issues.append(Issue(str(number), tuple("abcdefghijk"), (one, tuple(1 - payoff for payoff in one))))
-    with pytest.raises(InputError, match="rounder payoffs"):
-        IssueGame(game_of().setting, tuple(issues), ((1,) * 10,) * 2, "tenant").facts()
+    game = IssueGame(game_of().setting, tuple(issues), ((1,) * 10,) * 2, "tenant")
+    assert game.facts()["best_mean_utility"] == 0.5
+    assert all(point == pytest.approx((0.5, 0.5), abs=1e-3) for point in game.pareto.nash)
+    terms = {issue.name: "cdefghijbc"[index] for index, issue in enumerate(issues)}
+    assert game.pareto.distance(tuple(game.utility(side, terms) for side in game.sides)) == 0
+    assert game.pareto.distance((0.4, 0.4)) == pytest.approx(math.hypot(0.1, 0.1), abs=1e-3)

@@ -20,6 +20,7 @@ from haggler.study.schema import CatalogueSettings, IssueSettings, PriceSettings
 from haggler.study.source import Flat, Given, Source
 
 MAX_NEGOTIATIONS = 50_000_000
+_RESERVED = {"model", "agents", "referee", "weights", "cases", *StudySettings.model_fields, *IssueSettings.model_fields}
 
 
 class Job(NamedTuple):
@@ -69,6 +70,8 @@ def make_plan(source: Source, *, self_referee: bool = True) -> Plan:
     else:
         with (game := source.settings["game",]).blamed():
             setting, issues = load_setting(study.game, game.base)
+            for side in {*setting.sides} & _RESERVED:
+                raise ValueError(f"a party cannot be named '{side}', which is a key of a study. Rename it.")
         items = [Item(digest(), {})]
         builder = Builder(study, source.root, setting.sides, None, setting, issues)
         settings.setdefault(("first",), replace(source.root, value=list(setting.sides)))

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from haggler.errors import InputError
-
 if TYPE_CHECKING:
     from numpy import complex128
     from numpy.typing import NDArray
@@ -12,7 +10,10 @@ if TYPE_CHECKING:
 Point = tuple[float, float]
 TIE = 1e-11
 """Utilities this close differ only by rounding."""
-MAX_POINTS = 5_000_000
+MAX_POINTS = 200_000
+"""Only a large zero-sum game with irregular payoffs has more on its frontier. Its Nash point is NP-hard."""
+SPACING = 1e-4
+"""Past `MAX_POINTS`, one point stands for those this close to it."""
 
 
 class Frontier:
@@ -25,17 +26,16 @@ class Frontier:
         import numpy as np
 
         points = np.zeros(1, complex)
+        self.exact = True
         for issue in issues:
             options = _undominated(np.array([complex(*option) for option in issue]))
-            if len(options) * len(points) > MAX_POINTS:
-                raise InputError(
-                    f"Finding this game's Pareto frontier means comparing over {MAX_POINTS:,} agreements at once. "
-                    "Use fewer issues, or rounder payoffs with the same highest payoff on every issue."
-                )
             points = _undominated(np.add.outer(options, points).ravel())
+            self.exact &= len(points) <= MAX_POINTS
+            if not self.exact:
+                points = points[np.diff((points.real - points.imag) // SPACING, prepend=-np.inf) > 0]
         products = points.real * points.imag
         self._points = points
-        self.best_sum = float((points.real + points.imag).max())
+        self.best_sum = sum(max(map(sum, issue)) for issue in issues)
         self.nash = _listed(points[products >= products.max() - TIE])
         """The points with the highest product of utilities. Options are discrete, so there can be several."""
 
@@ -44,8 +44,9 @@ class Frontier:
 
     def distance(self, point: Point) -> float:
         """To the nearest point of the frontier: exactly 0 for a point on it."""
-        distance = float(abs(self._points - complex(*point)).min())
-        return distance if distance > 2 * TIE else 0.0
+        gains = self._points - complex(*point)
+        dominated = (gains.real > -TIE) & (gains.imag > -TIE) & (gains.real + gains.imag > 2 * TIE)
+        return float(abs(gains).min()) if dominated.any() else 0.0
 
 
 def _undominated(points: "NDArray[complex128]") -> "NDArray[complex128]":

@@ -172,7 +172,7 @@ class IssueGame(Struct, frozen=True, dict=True):
         return self.pareto.points()
 
     def facts(self) -> Row:
-        """The columns that describe the condition. Raises `InputError` if the game is too large to be scored."""
+        """The columns that describe the condition."""
         one, two = ([weight / sum(weights) for weight in weights] for weights in self.weights)
         integrative = any(abs(a - b) > TIE for a, b in zip(one, two, strict=True))
         competitive = not integrative and all(issue.distributive for issue in self.issues)
