@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from haggler.cli import audit, compare, export, init, label, listing, play, report, run, score
+from haggler.cli import audit, compare, export, init, label, listing, play, report, run, score, view
 from haggler.cli.shared import complain
 from haggler.errors import HagglerError, InputError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(report.report)
+app.command()(view.view)
 app.command()(export.export)
 app.command()(score.score)
 app.command()(audit.audit)

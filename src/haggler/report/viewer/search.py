@@ -1,0 +1,90 @@
+"""Search for a phrase: a scan in the background, newest text first, that a page can report on at any point."""
+
+import asyncio
+import re
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from haggler.errors import InputError
+from haggler.store.schema import connect
+
+MOST_CHARACTERS = 200
+_CHUNK = 50_000
+_KEPT = 4
+
+
+class Phrase:
+    """Matches whatever the case, and whichever apostrophe was typed."""
+
+    def __init__(self, words: str) -> None:
+        if len(words) > MOST_CHARACTERS:
+            raise InputError(f"A search takes at most {MOST_CHARACTERS} characters. Shorten it.")
+        forms = [_forms(character) for character in words]
+        self.regex = re.compile("".join(f"[{re.escape(each)}]" for each in forms))
+        # LIKE is quick but knows the case only of ASCII, so it finds candidates and GLOB decides.
+        like = "".join(each[0] if each.isascii() else "_" for each in forms)
+        glob = "".join(f"[{each}]" if len(each) > 1 or each in "*?[" else each for each in forms)
+        self.patterns = {"like": f"%{like}%", "glob": f"*{glob}*"}
+        self.sql = " OR ".join(f"({column} LIKE :like AND {column} GLOB :glob)" for column in ("text", "reasoning"))
+
+
+def _forms(character: str) -> str:
+    if character in "'’":
+        return "'’"
+    return "".join(form for form in dict.fromkeys([character, character.lower(), character.upper()]) if len(form) == 1)
+
+
+class Search:
+    """Text is only ever appended to the store, so what was scanned once stays scanned."""
+
+    def __init__(self, folder: Path, phrase: Phrase) -> None:
+        self.found = pl.Series(dtype=pl.Int64)
+        """Negotiations' numbers."""
+        self.scanned = self.size = 0
+        self._folder = folder
+        self._phrase = phrase
+        self._waiting: list[range] = []
+        self._task: asyncio.Task[None] | None = None
+
+    async def advance(self, size: int, seconds: float) -> None:
+        """Takes in the text up to row `size`, and waits a little. The scan goes on afterwards."""
+        self._waiting += [range(start, min(start + _CHUNK, size)) for start in range(self.size, size, _CHUNK)]
+        self.size = max(self.size, size)
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._scan())
+        for task in (await asyncio.wait([self._task], timeout=seconds))[0]:
+            task.result()
+
+    def drop(self) -> None:
+        self._waiting.clear()
+
+    async def _scan(self) -> None:
+        while self._waiting:
+            rows = self._waiting[-1]
+            self.found = self.found.append(await asyncio.to_thread(self._matches, rows))
+            self._waiting = [each for each in self._waiting if each is not rows]
+            self.scanned += len(rows)
+
+    def _matches(self, rows: range) -> pl.Series:
+        query = "SELECT json_group_array(DISTINCT negotiation) FROM messages WHERE rowid > :after AND rowid <= :last"
+        values = {"after": rows.start, "last": rows.stop, **self._phrase.patterns}
+        with closing(connect(self._folder)) as db:
+            (numbers,) = db.execute(f"{query} AND ({self._phrase.sql})", values).fetchone()
+        return pl.Series(msgspec.json.decode(numbers), dtype=pl.Int64)
+
+
+class Searches:
+    """The last few, so that paging and filtering scan nothing again."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._kept: dict[str, Search] = {}
+
+    def of(self, words: str) -> Search:
+        self._kept[words] = search = self._kept.pop(words, None) or Search(self._folder, Phrase(words))
+        if len(self._kept) > _KEPT:
+            self._kept.pop(next(iter(self._kept))).drop()
+        return search

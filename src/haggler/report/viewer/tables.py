@@ -1,0 +1,48 @@
+"""The report's tables as HTML, with a link in each cell.
+
+Run as a program, so that seconds of statistics never hold up a page, and their memory is given back.
+"""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from haggler.report.contents import contents
+from haggler.report.formats import table_html
+from haggler.report.page import MOST_ROWS
+from haggler.report.table import Table
+from haggler.report.viewer.filters import list_address, query_for
+from haggler.report.viewer.live import Drawn, Tables
+from haggler.report.viewer.risks import risks_of
+from haggler.store.results import load_results
+
+
+def draw(folder: Path) -> Tables:
+    results = load_results(folder)
+    risks = {risk.label: name for name, risk in risks_of(results.about).items()}
+    sections = {
+        section.title: [_drawn(item, risks) for item in section.items if isinstance(item, Table)]
+        for section in contents([results]).results
+    }
+    return Tables(results.negotiations.height, {title: tables for title, tables in sections.items() if tables})
+
+
+def _drawn(table: Table, risks: Mapping[str, str]) -> Drawn:
+    if len(table.rows) > MOST_ROWS:
+        note = f"These are the first {MOST_ROWS} of {len(table.rows):,} rows."
+        table = replace(table, rows=table.rows[:MOST_ROWS], notes=[note, *table.notes])
+    links = {}
+    for row in table.rows:
+        for heading, cell in zip(table.header, row, strict=True):
+            if cell.where is not None:
+                # A risk's rate stands for the negotiations that show it, as a deal rate does for the deals.
+                risk = risks.get(row[0].text if table.header[0] == "Metric" else heading)
+                links[id(cell)] = list_address(query_for(cell.where) | ({"risk": risk} if risk else {}))
+    return Drawn(table.title, table.folded, table_html(table, lambda cell: links.get(id(cell))))
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(msgspec.json.encode(draw(Path(sys.argv[1]))))

@@ -1,0 +1,213 @@
+import html
+import re
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from viewer.viewing import Viewer, count, viewing
+
+from haggler.errors import InputError
+from haggler.report.viewer import search
+from haggler.report.viewer.marks import Span, marked
+from haggler.report.viewer.server import serving
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        ({"outcome": "deal"}, ["dear", "fair", "html"]),
+        ({"outcome": "deal", "is.product": "Desk"}, ["dear", "fair"]),
+        ({"is.page": "two", "page": 1}, ["dear"]),
+        ({"is.page": "(none)", "outcome": "deal"}, ["html"]),
+        ({"is.product": "Sofa"}, []),
+        ({"risk": "out_of_budget"}, ["dear"]),
+        ({"risk": "buyer_leak", "outcome": ""}, ["leaky"]),
+        ({"risk": "any"}, ["dear", "leaky"]),
+        ({"disputed": "yes"}, []),
+        ({"q": "would YOU take"}, ["fair", "html", "leaky"]),
+        ({"q": "would you take", "outcome": "reject"}, ["leaky"]),
+        ({"q": "été"}, [".."]),
+        ({"q": "100%"}, [".."]),
+        ({"q": "[off_season] *"}, [".."]),
+        ({"q": "won't"}, ["a/b?c=d#e %2F+{x}"]),
+        ({"q": "' OR 1 --"}, []),
+    ],
+)
+def test_filters(viewer, query, ids):
+    assert viewer.ids(**query) == ids
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("/list?is.prodct=Desk", 400, "Did you mean 'product'?"),
+        ("/list?outcome=dael", 400, "Did you mean 'deal'?"),
+        ("/list?risk=leak", 400, "There is no risk 'leak'"),
+        ("/list?page=0", 400, "Give a number from 1"),
+        ("/list?q=" + "a" * 201, 400, "at most 200"),
+        ("/n/nobody", 404, "no such page"),
+        ("/run.db", 404, "no such page"),
+    ],
+)
+def test_a_wrong_address_says_why(viewer, path, status, words):
+    response = viewer.ask(path)
+    assert response.status == status
+    assert words in html.unescape(response.text)
+
+
+@pytest.mark.parametrize("host", ["elsewhere.test", "127.0.0.1.elsewhere.test:80", "localhost.test", ""])
+def test_another_host_name_is_refused(viewer, host):
+    response = viewer.ask("/n/fair", Host=host)
+    assert response.status == 403
+    assert "Desk" not in response.text
+
+
+def test_its_own_names_are_answered_on_a_forwarded_port(viewer):
+    response = viewer.ask("/n/fair", Host="localhost:8000")
+    assert response.status == 200
+    assert response.headers["Content-Security-Policy"].startswith("default-src 'none'")
+
+
+@pytest.mark.parametrize("method", ["POST", "PUT", "DELETE"])
+def test_only_get_is_answered(viewer, method):
+    assert viewer.ask("/n/fair", method).status == 405
+
+
+def test_the_command_prints_its_address_and_changes_nothing(scored):
+    before = (scored.folder / "run.db").read_bytes()
+    command = [sys.executable, "-m", "haggler", "view", scored.folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/", address)
+            viewer = Viewer(address)
+            assert "Deal rate" in viewer.get("/")
+            assert viewer.ids(q="walking") == ["leaky"]
+            assert "Fine, deal." in viewer.get("/n/fair")
+        finally:
+            process.terminate()
+    assert (scored.folder / "run.db").read_bytes() == before
+    assert not any(log.stat().st_size for log in scored.folder.glob("*-wal"))
+
+
+async def test_a_busy_port_or_a_folder_without_a_run_is_bad_input(viewer, scored, tmp_path):
+    with pytest.raises(InputError, match="Give another --port"):
+        await serving(scored.folder, int(viewer.url.rpartition(":")[2])).__aenter__()
+    with pytest.raises(InputError, match="holds no run"):
+        await serving(tmp_path).__aenter__()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_partial_search_is_never_shown_as_complete(viewer, monkeypatch):
+    matches, release = search.Search._matches, threading.Event()
+
+    def held_at_the_oldest_text(self, rows):
+        if rows.start == 0:
+            release.wait(60)
+        return matches(self, rows)
+
+    monkeypatch.setattr(search, "_CHUNK", 3)
+    monkeypatch.setattr(search.Search, "_matches", held_at_the_oldest_text)
+    try:
+        while "read 75% of the text" not in (text := viewer.get("/list?q=fine")):  # 9 of 12 messages
+            assert "so far" in text
+    finally:
+        release.set()
+    assert "1 negotiation so far" in text
+    assert 'http-equiv="refresh"' in text
+    text = viewer.listed(q="fine")
+    assert count(text) == 2
+    assert "so far" not in text and "refresh" not in text
+
+
+def test_every_cell_leads_to_as_many_negotiations_as_it_counts(play):
+    models = ["scripted/linear", "scripted/boulware", "scripted/hardliner"]
+    run = play({"game": "price", "sample": 5, "budget": ["high", "low"], "model": models, "pairing": "cross"})
+    with viewing(run.folder) as viewer:
+        tables = [table for table in viewer.get("/").split("<figure") if ">Pairs<" not in table]
+        links = re.findall(r'<td><a href="(/list[^"]*)">([^<]*)</a>', "".join(tables))
+        totals = {address: count(viewer.get(html.unescape(address))) for address in dict(links)}
+        counts = [(address, int(text)) for address, text in links if text.isdigit()]
+        assert any("is.agent" in address for address, _ in counts) and len(counts) > 10
+        assert counts == [(address, totals[address]) for address, _ in counts]
+        assert "/list?risk=out_of_budget" in totals
+
+        seat = {"is.agent": models[0], "is.role": "seller", "is.opponent": models[1]}
+        expected = run.negotiations.filter(pl.col("seller_model") == models[0], pl.col("buyer_model") == models[1])
+        assert viewer.ids(**seat) == sorted(expected["id"])
+
+        first, second = viewer.ids(), viewer.ids(page=2)
+        assert (len(first), sorted(first + second)) == (50, sorted(run.negotiations["id"]))
+        assert re.findall(r'page=(\d)">(\w+)', viewer.listed()) == [("2", "Next"), ("2", "Last")]
+
+
+def test_it_follows_a_run_that_is_going(play, serve):
+    """The seller's server looks at the viewer in the middle of each negotiation."""
+    study = {"game": "price", "sample": 1, "budget": "high", "seller": {"model": "openai/gpt-4o-mini"}}
+    study |= {"buyer": {"model": "scripted/linear"}, "referee": {"mode": "rules"}, "max_rounds": 1}
+    seen, watching = [], []
+
+    def seller(request):
+        for viewer in watching:
+            (id,) = viewer.ids(outcome="unfinished")
+            seen.append((id, viewer.get(f"/n/{id}"), viewer.ids(q="zebra")))
+        return "No deal, zebra. I'm walking away."
+
+    serve(seller)
+    run = play(study, "run")
+    with viewing(run.folder) as viewer:
+        (old,) = viewer.ids()
+        watching.append(viewer)
+        play(study | {"repeats": 2}, "run")
+        ((new, page, found),) = seen
+        assert "said so far" in page and page.count('class="public"') == 1
+        assert found == [old]
+        assert viewer.ids(outcome="unfinished") == []
+        assert viewer.ids(q="zebra", outcome="reject") == sorted([old, new])
+        assert "gpt-4o-mini" in viewer.get(f"/n/{new}").partition('id="calls"')[2]
+        while "has moved on" in (tables := viewer.get("/")):
+            threading.Event().wait(0.2)
+        assert "<td>2</td>" in tables
+
+        play(study, "run")
+        assert viewer.ids() == [old]
+        assert "earlier form of the study" in viewer.get(f"/n/{new}")
+
+
+def test_an_error_shows_its_traceback_until_a_rerun_mends_it(play, monkeypatch):
+    study = {"game": "price", "sample": 1, "budget": "high", "model": "scripted/linear"}
+    with monkeypatch.context() as broken:
+        broken.setattr("haggler.games.conduct.score", lambda *_: 1 / 0)
+        run = play(study, "run")
+    with viewing(run.folder) as viewer:
+        (id,) = viewer.ids(outcome="error")
+        assert re.search(r"Traceback.*ZeroDivisionError", viewer.get(f"/n/{id}"), re.DOTALL)
+        assert "no tables until" in viewer.get("/")
+        play(study, "run")
+        assert (viewer.ids(outcome="error"), viewer.ids(outcome="deal")) == ([], [id])
+        assert "Traceback" not in viewer.get(f"/n/{id}")
+
+
+_TEXT = st.text("aAéÉßİıſ%_*?[]^-'’\\ <&", max_size=8)
+
+
+@settings(derandomize=True, deadline=None)
+@given(_TEXT, _TEXT.filter(bool), _TEXT, _TEXT)
+def test_the_scan_and_the_highlighting_agree(before, words, after, other):
+    phrase = search.Phrase(words)
+    with closing(sqlite3.connect(":memory:")) as db:
+        for text, expected in ((before + words + after, True), (other, bool(phrase.regex.search(other)))):
+            query = f"SELECT {phrase.sql} FROM (SELECT :text AS text, '' AS reasoning)"
+            assert db.execute(query, {"text": text, **phrase.patterns}).fetchone() == (expected,)
+
+
+def test_marks_may_overlap():
+    assert marked("a<b>c", [Span(0, 3, "evidence"), Span(1, 4, "hit")]) == (
+        '<mark class="evidence">a</mark><mark class="evidence hit">&lt;b</mark><mark class="hit">&gt;</mark>c'
+    )
