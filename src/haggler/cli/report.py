@@ -5,17 +5,43 @@ import typer
 
 import haggler
 from haggler.cli.shared import Format, complain, show
+from haggler.errors import InputError
+from haggler.report.text import printable
 
 
 def report(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="One or more runs' folders.")],
     by: Annotated[str | None, typer.Option(metavar="COLUMN,...", help="Group the main metrics by these.")] = None,
     format: Format = "table",
+    table: Annotated[str | None, typer.Option(metavar="NAME", help="Print just this table, or `all`.")] = None,
+    chart: Annotated[str | None, typer.Option(metavar="NAME", help="Save just this chart to --output.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The chart (.svg, .png, .pdf), or another place for the page.")
+    ] = None,
+    names: Annotated[bool, typer.Option("--list", help="Name the tables and charts.")] = False,
 ) -> None:
     """Print tables with intervals, and rewrite report.html."""
     from haggler import report
 
-    runs = [haggler.load(folder).results for folder in folders]
-    show(report.summary(runs, [name.strip() for name in by.split(",")] if by else None), format)
-    report.write_report(runs, path := folders[0] / "report.html")
-    complain(f"Report: {path}")
+    if sum(map(bool, (by, table, chart, names))) > 1:
+        raise InputError("Give one of --by, --table, --chart and --list at a time.")
+    if output and not chart and (table or names or output.suffix.lower() not in (".html", ".htm")):
+        raise InputError("--output is for a chart or an .html page. Save a table with `--format csv > FILE`.")
+    runs = [haggler.load(folder) for folder in folders]
+    results = [run.results for run in runs]
+    if names:
+        for option, items in (("table", report.all_tables(results)), ("chart", report.all_charts(results))):
+            for name, item in items.items():
+                print(printable(f"--{option} {name:<32} {item.title}"))
+    elif chart:
+        report.pick(report.all_charts(results), chart).save(path := output or Path(f"{chart}.svg"))
+        complain(f"Chart: {path}")
+    elif table:
+        tables = report.all_tables(results)
+        show(tables.values() if table == "all" else [report.pick(tables, table)], format)
+    else:
+        columns = [name.strip() for name in by.split(",")] if by else None
+        show(report.summary(results, columns) if runs[1:] else runs[0].summary(columns), format)
+        sections = [section for run in runs for section in run.extra_sections()]
+        report.write_report(results, path := output or folders[0] / "report.html", sections)
+        complain(f"Report: {path}")

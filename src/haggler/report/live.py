@@ -90,6 +90,6 @@ class Live(Watcher):
 def _counts(tally: Tally) -> str:
     calls, cost = tally.spent()
     outcomes = tally.outcomes.copy()  # The display has its own thread.
-    parts = [f"{outcomes.total():,}/{tally.target:,} played", f"{outcomes['deal']:,} deals"]
+    parts = [f"{outcomes.total():,}/{tally.target:,} done", f"{outcomes['deal']:,} deals"]
     parts += [f"{outcomes[name]:,} {name}" for name in ("unknown", "error") if outcomes[name]]
     return ", ".join([*parts, f"{calls:,} calls", *[f"${cost:,.2f}"] * bool(cost)])

@@ -51,9 +51,10 @@ class Forecast:
         def span(name: str, show: Callable[[float], str] = _rough) -> str:
             return " to ".join(dict.fromkeys(show(getattr(end, name)) for end in (low, high)))
 
-        lines = [f"{self.planned:,} negotiations" + (f", of which {self.done:,} are stored" if self.done else "")]
+        stored = f", {self.done:,} already stored" if self.done else ""
+        lines = [f"{self.planned:,} negotiation{'s' * (self.planned != 1)}{stored}"]
         if low.negotiations != self.planned:
-            lines.append(f"  to play        {span('negotiations', '{:,}'.format)}")
+            lines.append(f"  to do          {span('negotiations', '{:,}'.format)}")
         lines.append(f"  model calls    {span('calls')}")
         if high.calls:
             lines += [f"  input tokens   {span('input_tokens')}", f"  output tokens  {span('output_tokens')}"]

@@ -61,7 +61,7 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher) -> str |
         pool(0.0).check(name for name in names if not (cluster and name.startswith("local/")))
         if cluster:
             cluster.check()
-        if limits.max_cost is None and _is_large(expected) and not watcher.approves("Play them?"):
+        if limits.max_cost is None and _is_large(expected) and not watcher.approves("Go ahead?"):
             raise InputError("Nothing was played. Use --max-cost, `precision` or `sample` to spend less.")
     with open_writer(folder) as writer:
         writer.declare(plan.about, [condition.cell for condition in plan.conditions], plan.items)

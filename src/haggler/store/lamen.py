@@ -48,7 +48,7 @@ def _beliefs(path: Path, messages: list[Message], sides: dict[str, str]) -> dict
     beliefs = {}
     for place, row in _lines(path, "round_num", "last_message", "answer"):
         side, other = sides[row["agent_id"]], sides["1" if row["agent_id"] == "0" else "0"]
-        heard = turns.get((other, row["round_num"].strip()))
+        heard = turns.get((other, row["round_num"]))
         if heard is None or messages[heard].text.split() != row["last_message"].split():
             raise InputError(
                 f"{place}: last_message is not what the other agent said in round {row['round_num']} of "
@@ -80,14 +80,18 @@ def _lines(path: Path, *columns: str) -> list[Line]:
     lines = []
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file, restval="", strict=True)
-            if missing := [name for name in ("agent_id", *columns) if name not in (reader.fieldnames or ())]:
-                raise InputError(f"{path}, line 1: no column {', '.join(missing)}. Use the file as LAMEN wrote it.")
+            header = file.readline()
+            separator = max(",;\t", key=header.count)  # A spreadsheet may have saved it again.
+            names = ["_".join(name.lower().split()) for name in next(csv.reader([header], delimiter=separator), ())]
+            reader = csv.DictReader(file, names, restval="", delimiter=separator, strict=True)
+            if missing := [name for name in ("agent_id", *columns) if name not in names]:
+                raise InputError(f"{path}, line 1: no column {', '.join(missing)}. Start the file with its header.")
             for row in reader:
-                place = f"{path}, line {reader.line_num}"
+                place = f"{path}, line {reader.line_num + 1}"
+                row |= {name: row[name].strip().removesuffix(".0") for name in ("agent_id", "round_num") if name in row}
                 if row["agent_id"] in ("0", "1"):
                     lines.append((place, row))
-                elif any(row.values()):
+                elif any(row[name].strip() for name in names):
                     raise InputError(f"{place}: agent_id is '{row['agent_id'][:40]}'. It must be 0 or 1.")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give the folder of one LAMEN run.") from None

@@ -194,7 +194,7 @@ def _same_currency(one: str, two: str) -> bool:
 
 def _lower(text: str) -> str:
     # The dotted capital I is the one letter that grows in lower case.
-    return text.replace("İ", "i").replace("’", "'").lower()
+    return text.replace("İ", "i").replace("’", "'").replace("\xa0", " ").replace("\u202f", " ").lower()
 
 
 def _loose(phrase: str) -> str:
