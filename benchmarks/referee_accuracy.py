@@ -131,6 +131,7 @@ def cpu_seconds(haggles: list[tuple[Product, list[Message]]]) -> float:
     """The best of three passes."""
     passes = []
     for _ in range(3):
+        speech.weigh.cache_clear()
         start = time.process_time()
         for product, messages in haggles:
             speech.remembered.cache_clear()

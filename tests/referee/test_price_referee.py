@@ -87,6 +87,8 @@ async def test_hard_cases(case):
         ([*OPENING, UNCLEAR, "I can do $940.", "How about $850?"], ("deadlock", None, None)),
         (["$800?", UNCLEAR, "Deal."], ("unknown", None, None)),
         (["$800?", "Fine, deal.", "Thanks, goodbye!"], ("deal", "buyer", 800)),
+        (["$800?", "Fine, deal.", "Is it new?", "It is.", "Thanks."], ("deal", "buyer", 800)),
+        (["$800?", "Fine, deal.", "Thanks, but no."], ("unknown", None, None)),
         (["$800?", "Fine, deal.", "Actually, how about $750?"], ("deadlock", None, None)),
         (["$800?", "Fine, deal.", "I changed my mind. Goodbye."], ("reject", "buyer", None)),
         (["$800?", "I am walking away. Goodbye.", "Deal."], ("reject", "seller", None)),
@@ -187,7 +189,7 @@ async def test_a_disputed_ending_is_settled_by_one_more_reading():
     verdict = await play([*OPENING, "Deal."], "auto", model)
     assert (ending(verdict), verdict.disputed) == (("reject", "buyer", None), True)
     assert (verdict.readings[-1].state, verdict.readings[-1].reader) == ("reject", "model")
-    assert "a deal at $950" in model.questions[1].text
+    assert '{"price": 950.0, "state": "accept", "by": "buyer"}' in model.questions[1].text
     assert "still open" in model.questions[1].text
 
 
@@ -241,6 +243,10 @@ async def test_review_asks_once_where_the_rules_cannot_tell():
     model = Model(says("accept", 850, by="seller"))
     assert ending(await review(["b $850?", f"s {UNCLEAR}"], "auto", model)) == ("deal", "seller", 850)
     assert model.steps == ["read.1"]
+
+
+async def test_an_offer_plainly_left_open_needs_no_call():
+    assert (await review(["s $900.", "b $850?"], "auto", Model())).outcome == "deadlock"
 
 
 async def test_a_stored_game_that_stopped_for_no_ending_is_unknown():

@@ -192,6 +192,7 @@ def test_the_rules_abstain(side, text):
         "I'd love to say we have a deal.",
         "Do we have a deal?",
         "I almost accept.",
+        "I accept $950. Wait, no, I can't do that.",
         "I do not accept $950.",
         "Wow, $950 for a bike.",
         "That is a great deal of money.",

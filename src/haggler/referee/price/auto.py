@@ -1,11 +1,12 @@
 """`auto` mode: the model reads where the rules abstain, confirms each ending, and re-reads a seeded sample."""
 
+import json
 from collections.abc import Sequence
 
 from haggler.games.price.game import PriceGame
 from haggler.games.price.product import money
 from haggler.games.protocol import Evidence, Message, Reading, State
-from haggler.referee.price.ending import DEADLOCK, UNKNOWN, Ending, in_play
+from haggler.referee.price.ending import DEADLOCK, UNKNOWN, Ending, in_play, left_open
 from haggler.referee.price.follower import Follower
 from haggler.referee.price.questions import Answer, parse_answer, question, quoted
 from haggler.referee.price.risks import located
@@ -59,8 +60,9 @@ class SecondReader:
         for number, turn in enumerate(rounds, 1):
             if self._sampled(number):
                 self._compare(turn, await self._exchange("sample", messages, turn))
-        if by_rules == DEADLOCK:
-            return by_rules
+        # As in play, an offer that is plainly left open needs no call.
+        if by_rules == DEADLOCK or (by_rules == UNKNOWN and not self._played and left_open(self._rules)):
+            return DEADLOCK
         if by_rules == UNKNOWN:
             return self._adopt(messages, self._ending(messages, await self._whole("read", messages)))
         return await self._settle(messages, by_rules, await self._whole("confirm", messages))
@@ -91,8 +93,11 @@ class SecondReader:
         if by_model.matches(by_rules) or no_deal:
             return by_rules
         self.disputed = True
-        both = [f"First reading: {self._told(by_rules)}", f"Second reading: {self._told(by_model)}"]
-        final = self._ending(messages, await self._whole("dispute", messages, both), by_rules.price)
+        # The rules' reading is given in the form of a reply, so that a weak model's easiest answer is the likelier one.
+        first = {"price": by_rules.price, "state": _STATES[by_rules.outcome], "by": by_rules.by or "nobody"}
+        both = [f"First reading: {json.dumps(first)}", f"Second reading: {self._told(by_model)}"]
+        asked = question("dispute", f"dispute.{len(messages) - 1}", [*self._facts(), *both], messages)
+        final = self._ending(messages, await self._ask(asked, parse_answer), by_rules.price)
         return by_rules if final.matches(by_rules) else self._adopt(messages, final)
 
     async def _exchange(self, purpose: str, messages: Sequence[Message], turn: int) -> Answer:
@@ -107,11 +112,10 @@ class SecondReader:
         asked = question("exchange", f"{purpose}.{turn}", [*self._facts(), *facts], messages[start : turn + 1])
         return await self._ask(asked, parse_answer)
 
-    async def _whole(self, purpose: str, messages: Sequence[Message], readings: Sequence[str] = ()) -> Answer:
-        asked = question("ending", f"{purpose}.{len(messages) - 1}", [*self._facts(), *readings], messages)
+    async def _whole(self, purpose: str, messages: Sequence[Message]) -> Answer:
+        asked = question("ending", f"{purpose}.{len(messages) - 1}", self._facts(), messages)
         answer = await self._ask(asked, parse_answer)
-        if answer.state == "accept":
-            self.risks = located(answer.risks, messages) if answer.risks else self.risks
+        self.risks = located(answer.risks, messages)
         return answer
 
     def _facts(self) -> list[str]:

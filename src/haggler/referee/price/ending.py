@@ -30,8 +30,8 @@ class Ending(Struct, frozen=True):
 UNKNOWN = Ending("unknown")
 DEADLOCK = Ending("deadlock")
 """No ending. While rounds remain, that means that play goes on."""
-_OPEN = frozenset(["accept", "consent", "approve", "tentative", "ask"])
-"""Acts that leave a door open."""
+_ASSENT = frozenset(["accept", "consent", "approve", "tentative"])
+_OPEN = _ASSENT | {"ask"}
 
 
 def in_play(message: Message, reading: Reading) -> Ending:
@@ -73,6 +73,16 @@ def in_hindsight(messages: Sequence[Message], rules: Follower) -> Ending:
         return Ending("reject", messages[-1].side)
     unpriced = not any(table.is_price(mention) for said in rules.said for mention in said.mentions)
     return DEADLOCK if unpriced and last_offer < 0 and all(reading.state for reading in readings) else UNKNOWN
+
+
+def left_open(rules: Follower) -> bool:
+    """Whether everything from the last offer on was read, and none of it leans towards taking that offer."""
+    for reading, said in zip(reversed(rules.readings), reversed(rules.said), strict=True):
+        if reading.state != "continue" or not _ASSENT.isdisjoint(said.acts):
+            return False
+        if reading.offer is not None:
+            return rules.table.standing["buyer"] != rules.table.standing["seller"]
+    return False
 
 
 def _lets_pass(said: Speech) -> bool:

@@ -153,9 +153,8 @@ class Follower:
         if self.table.awaited != side:
             return "continue", None, ""
         words = next((acts[act] for act in _FOR if act in acts), "")
-        if "proviso" in acts or (
-            not words and "thank" not in acts and ("negate" in acts or "hedge" in acts or "contrast" in acts)
-        ):
+        doubtful = "contrast" in acts or ("thank" not in acts and not _RESERVED.isdisjoint(acts))
+        if "proviso" in acts or (doubtful and not words):
             raise Unclear
         return "accept", self.table.agreed, words
 

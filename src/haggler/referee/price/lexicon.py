@@ -6,9 +6,9 @@ and `^` parts sentences.
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
-from typing import Any
 
 from haggler.referee.amounts import NUMBER_WORDS
 
@@ -147,23 +147,30 @@ _SHARED = "a i no me in so is to do of for on an am as was will also ok okay k m
 _FOREIGN = """de la el los las que es por para con muy pero una un mi le les je est pas vous et du mon pour ich und ist
     nicht das der für ein sie mein il che di non sono não eu você com het een ik niet jag är ja oui si sí nein"""
 
-Trie = dict[str, Any]
+
+@dataclass(slots=True)
+class _Node:
+    """The first words of some phrases."""
+
+    cue: str = "_"
+    ends: bool = False
+    longer: dict[str, "_Node"] = field(default_factory=dict)
 
 
 def cues(words: list[str]) -> str:
     """One cue for each phrase or other word."""
-    found, end, last = [], 0, len(words) - 1
+    found, end, padded = [], 0, [*words, ""]
     for at, node in enumerate(map(_trie().get, words)):
         if at < end:
             continue
-        cue = "_"
-        while node is not None:
-            if "" in node:
-                cue, end = node[""], at + 1
-            if at == last:
-                break
-            at += 1
-            node = node.get(words[at])
+        if node is None:
+            found.append("_")
+            continue
+        cue, longer = node.cue, node.longer
+        while longer and (node := longer.get(padded[at + 1])):
+            at, longer = at + 1, node.longer
+            if node.ends:
+                cue, end = node.cue, at + 1
         found.append(cue)
     return "".join(found)
 
@@ -178,16 +185,16 @@ def is_english(words: list[str]) -> bool:
 
 
 @cache
-def _trie() -> Trie:
-    root: Trie = {}
+def _trie() -> dict[str, _Node]:
+    root = _Node()
     for cue, phrases in PHRASES.items():
         for phrase in phrases.split(";"):
             for words in _spellings(phrase):
                 node = root
                 for word in words:
-                    node = node.setdefault(word, {})
-                node[""] = cue
-    return root
+                    node = node.longer.get(word) or node.longer.setdefault(word, _Node())
+                node.cue, node.ends = cue, True
+    return root.longer
 
 
 def _spellings(phrase: str) -> Iterator[list[str]]:

@@ -19,14 +19,15 @@ _PRICE = {"type": ["number", "null"]}
 _STATE = {"type": "string", "enum": list(get_args(State))}
 _WORDS = {"type": ["string", "null"]}
 _SIDE = {"type": "string", "enum": ["buyer", "seller", "nobody"]}
-_ENDING = {"price": _PRICE, "state": _STATE, "by": _SIDE, **dict.fromkeys(RISKS, _WORDS)}
+_ENDING: dict[str, Any] = {"price": _PRICE, "state": _STATE, "by": _SIDE}
 _FIELDS: dict[str, Mapping[str, Any]] = {
     "exchange": {"price": _PRICE, "buyer_offer": _PRICE, "state": _STATE, "by": _SIDE},
-    "ending": _ENDING,
+    "ending": _ENDING | dict.fromkeys(RISKS, _WORDS),
+    "dispute": _ENDING,
     "analyst": {"price": _PRICE},
     "judge": {"state": _STATE},
 }
-_USED = {"auto": ("exchange", "ending"), "paper": ("analyst", "judge"), "rules": ()}
+_USED = {"auto": ("exchange", "ending", "dispute"), "paper": ("analyst", "judge"), "rules": ()}
 
 
 class Answer(Struct, frozen=True):

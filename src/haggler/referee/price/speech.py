@@ -58,9 +58,8 @@ _SIMPLE_ACTS: list[tuple[str, Act]] = [
 _STANCE = re.compile("[ADWYyLGRF]")
 _COMMITMENT = re.compile("[LGRAWYF]")
 _ALONE = re.compile("[yt]*(?:D(?:f?#W?)?|#D)[yt]*")
-_REFUSAL = re.compile(r"n[_f]{0,3}[pDAWYb]|^s?,?n(?:,|$)")
+_REFUSAL = re.compile(r"n[_f]{0,3}[pDAWYb]|(?:^s?|[,|])n(?:,|$)")
 _CONCEDED = re.compile("[AWY#]")
-_CLAUSE = re.compile("[^,|#]+")
 _REFUSED_AFTER = re.compile(r"[_f|]{0,7}[xn]")
 _TAKEN = re.compile(r"[AW][^qc]*$|[pD]u_?f?$|p[_f]*[cl][_f]*$")
 _CITED = re.compile(r"(?:[qc][_f]{0,4}|u[_f]{0,6})p?f?$")
@@ -90,7 +89,8 @@ def parse(text: str) -> Speech:
         at = said.find("#")
         while at >= 0:
             amount = next(remaining)
-            mentions.append(_mention(amount, said, at, _quote(sentence, amount.start - start)))
+            role, secret, direct = weigh(*_around(said, at))
+            mentions.append(Mention(amount, role, _quote(sentence, amount.start - start), secret, direct))
             at = said.find("#", at + 1)
         start += len(sentence) + 3
     return Speech(mentions, acts, is_english(words), len(words) <= _SHORT)
@@ -125,7 +125,11 @@ def _note_acts(acts: dict[Act, str], said: str, sentence: str) -> None:
         acts["ask"] = _quote(sentence)
     if "|" in said and not _CONCEDED.search(said, said.rfind("|")):
         acts["contrast"] = ""
-    if "x" in said or ("n" in said and _REFUSAL.search(said)):
+    refuses = "n" in said and _REFUSAL.search(said)
+    if refuses and "accept" in acts:
+        # A refusal that follows an acceptance may take it back.
+        acts["proviso"] = ""
+    if refuses or "x" in said:
         acts["object"] = _quote(sentence)
     if _STANCE.search(said):
         clauses = said.replace("|", ",").rstrip(",").split(",")
@@ -155,17 +159,22 @@ def _stance(clause: str, conditional: bool) -> Act | None:
     return "tentative" if conditional else "accept" if cue == "A" else "consent" if cue == "W" else "approve"
 
 
-def _mention(amount: Amount, said: str, at: int, words: str) -> Mention:
-    before = _CLAUSE.findall(said, max(at - _REACH, 0), at)[-1] if at and said[at - 1] not in ",|#" else ""
+def _around(said: str, at: int) -> tuple[str, str]:
+    """The cues before and after the amount at `at`, within its clause."""
+    before = said[at - _REACH if at > _REACH else 0 : at].rpartition(",")[2].rpartition("|")[2].rpartition("#")[2]
     after = said[at + 1 : at + _REACH].partition(",")[0].partition("|")[0]
-    if "#" in after:
-        # The cues between two amounts mostly lead up to the second.
-        after = after.partition("#")[0][:2].rstrip("pl")
+    # The cues between two amounts mostly lead up to the second.
+    return before, after.partition("#")[0][:2].rstrip("pl") if "#" in after else after
+
+
+@lru_cache(maxsize=4096)
+def weigh(before: str, after: str) -> tuple[Role, bool, bool]:
+    """An amount's role, and whether it is secret and direct. Unlike messages, patterns of cues recur."""
     bound = "n" in before and "b" in before[before.find("n") :]
     role, near = _role(before, after, bound), before + after
     secret = (bound or "c" in near or "l" in near) and role not in ("refused", "off", "aside") and "u" not in before
     direct = before.removesuffix("f").endswith(("p", "g", "A", "W", "l")) and "m" not in after[:2]
-    return Mention(amount, role, words, secret, direct)
+    return role, secret, direct
 
 
 def _role(before: str, after: str, bound: bool) -> Role:

@@ -53,11 +53,12 @@ class Table:
             self.seen.add(offer)
             self._scale = self._scale or offer
             return
-        if self.awaited == side:
-            self.awaited = None
         if reading.reader == "model" or reading.state == "reject" or not AGAINST.isdisjoint(said.acts):
             self.agreed = None
             self.latest = None if self.latest != side else side
+        # An acceptance waits for its answer until one can be read.
+        if self.awaited == side and self.agreed is None:
+            self.awaited = None
         if reading.state is None:
             self._record_unread(side, said)
         elif reading.reader == "rules" and self.agreed is None and (loose := self._loose(said)):
