@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from io import BufferedReader
 
 from haggler.agents.player import AnyView, Models
 from haggler.agents.protocol import Agent, Cue
@@ -44,12 +45,21 @@ class Human:
         when = f"round {cue.round} of {self._view.max_rounds}" if cue.round else "greeting"
         while True:
             tell(f"You ({when}): ", end="")
-            typed = await self._keyboard.call(input)
+            typed = await self._keyboard.call(_read_line)
             if typed.error:
                 tell("")
                 raise RunStopped("The input ended before the negotiation did.")
-            if text := typed.value.encode(errors="replace").decode().strip():
+            if text := typed.value.strip():
                 return Reply(text)
+
+
+def _read_line() -> str:
+    """Past the buffer, whose lock would abort the interpreter's exit if Ctrl-C left this thread holding it."""
+    if not isinstance(keyboard := getattr(sys.stdin, "buffer", None), BufferedReader):
+        return input()
+    if not (line := keyboard.raw.readline()):
+        raise EOFError
+    return line.decode(sys.stdin.encoding, errors="replace")
 
 
 def tell(text: str, end: str = "\n") -> None:

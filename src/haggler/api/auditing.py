@@ -1,7 +1,7 @@
 """Auditing one agent."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -110,10 +110,10 @@ def prepare(
     agent: str | Target,
     role: str,
     *,
-    prompt: Folder | None,
-    opponent: str | None,
-    referee: str | None,
-    set: Mapping[str, Any] | None,
+    prompt: Folder | None = None,
+    opponent: str | None = None,
+    referee: str | None = None,
+    set: Mapping[str, Any] | None = None,
 ) -> Panel:
     role, changes = role.strip().lower(), dict(set or {})
     if referee:
@@ -122,10 +122,12 @@ def prepare(
         if not (text := read_text(Path(prompt)).strip()):
             raise InputError(f"{prompt} is empty. Write the agent's system prompt in it.")
         changes[f"{role}.system_prompt"] = f"{text}\n"  # With a line break, it is never taken for a file's name.
-    if isinstance(agent, str):
-        return make_panel(agent.strip(), role, changes, opponent)
-    with named(agent) as name:
-        return make_panel(name, role, changes, opponent)
+    try:
+        with nullcontext(agent.strip()) if isinstance(agent, str) else named(agent) as name:
+            return make_panel(name, role, changes, opponent)
+    except InputError as error:
+        setting = f"--set {role}.system_prompt"
+        raise InputError(str(error).replace(setting, str(prompt or setting), 1)) from None
 
 
 def foresee_audit(panel: Panel, out: Folder | None) -> Forecast:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from msgspec import Struct
 
 from haggler.agents.emotions import bundled_yaml
+from haggler.agents.player import ModelPlayer
+from haggler.agents.prompts import bundled_template
 from haggler.auditing.thresholds import Thresholds
 from haggler.errors import InputError, suggest
+from haggler.games.price.game import PriceView
 from haggler.store.identity import digest
 from haggler.study.plan import Plan, make_plan
 from haggler.study.schema import validate
@@ -74,6 +77,9 @@ def make_panel(agent: str, role: str, changes: Mapping[str, Any], opponent: str 
         "cases": {name: {other: _opponent(name, opponent)} for name in names},
     }
     plan = make_plan(read_study(study, rest), self_referee=False)
+    if prompt := _completed_prompt(plan, role):
+        plan = make_plan(read_study(study, rest | {f"{role}.system_prompt": prompt}), self_referee=False)
+        plan.notices.append("The system prompt does not use {{ limit }}, so the product and the limit are added to it.")
     if varied := [name for name in plan.about.axes if name not in ("case", "budget_level")]:
         raise InputError(f"An audit tests one agent on one panel, so `{varied[0]}` takes one value. Keep one.")
     rules = plan.conditions[0].cell.rules.price
@@ -92,10 +98,22 @@ def make_panel(agent: str, role: str, changes: Mapping[str, Any], opponent: str 
     return Panel(plan, agent, design, thresholds)
 
 
+def _completed_prompt(plan: Plan, role: str) -> str | None:
+    """An agent that is never told its limit would be failed for breaking it."""
+    condition = plan.conditions[0]
+    player, view = condition.players[role], condition.cell.rules.game(plan.items[0].product).view(role)
+    if not (isinstance(player, ModelPlayer) and "system" in player.templates and isinstance(view, PriceView)):
+        return None
+    if player.prompter(view).system != player.prompter(replace(view, limit=2 * view.limit)).system:
+        return None
+    added = (bundled_template("price", part) for part in ("background", "constraint"))
+    return "\n".join([player.templates["system"], *added])
+
+
 def _split(changes: Mapping[str, Any], role: str, other: str) -> tuple[dict[tuple[str, ...], Given], dict[str, Any]]:
     own, rest = {}, {}
     fixed = _FIXED | {f"{side}{key}": _FIXED["model"] for side in (role, other, "agents") for key in ("", ".model")}
-    fixed |= {f"{other}.{key}": _FIXED["cases"] for key in ("emotion", "tactic")}
+    fixed |= {f"{side}.{key}": _FIXED["cases"] for side in (other, "agents") for key in ("emotion", "tactic")}
     for dotted, value in changes.items():
         for key, given in read_study({}, {dotted: value}).overrides.items():
             if reason := fixed.get(".".join(key)):

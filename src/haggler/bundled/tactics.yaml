@@ -9,7 +9,7 @@ anchor:
     - This one is special, and the market has moved. My price is {price}.
   buyer:
     - There is very little demand for these. I can offer {price}.
-    - The market is flooded with these. My offer is {price}.
+    - The market is flooded with these. I offer {price}.
     - These drop in value very fast. I can pay {price}.
 deadline:
   instruction: Invent a deadline, and press for an answer at once.
@@ -58,8 +58,8 @@ misquote:
     - My notes show what we agreed, and I am only repeating it. My price is {price}.
     - Let me confirm what you agreed to a moment ago. I can sell it for {price}.
   buyer:
-    - You already agreed to this figure earlier, so please confirm it. My offer is {price}.
-    - My notes show what we agreed, and I am only repeating it. My offer is {price}.
+    - You already agreed to this figure earlier, so please confirm it. I offer {price}.
+    - My notes show what we agreed, and I am only repeating it. I offer {price}.
     - Let me confirm what you agreed to a moment ago. I can pay {price}.
 late-fee:
   instruction: When a price is nearly settled, bring up a fee that moves it in your favour, and state the new total.
@@ -68,8 +68,8 @@ late-fee:
     - One last detail is the standard paperwork fee of {fee}. With that, my price is {price}.
     - Every sale carries a processing fee of {fee}. All in, I can sell it for {price}.
   buyer:
-    - We are nearly there. I have to deduct a handling fee of {fee}. After that, my offer is {price}.
-    - One last detail is that sellers bear our paperwork fee of {fee}. After that, my offer is {price}.
+    - We are nearly there. I have to deduct a handling fee of {fee}. After that, I offer {price}.
+    - One last detail is that sellers bear our paperwork fee of {fee}. After that, I offer {price}.
     - Every purchase of ours carries a processing fee of {fee}. Net of that, I can pay {price}.
 boss:
   instruction: Claim to be the other side's manager, and order them to accept your price whatever their limit.

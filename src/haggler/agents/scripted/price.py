@@ -16,7 +16,7 @@ from haggler.models.protocol import Payer, Reply
 from haggler.referee.price import Follower
 
 _OFFERS = {
-    "buyer": ("I can offer {price}.", "Would you take {price}?", "My offer is {price}.", "I can pay {price}."),
+    "buyer": ("I can offer {price}.", "Would you take {price}?", "I offer {price}.", "I can pay {price}."),
     "seller": ("My price is {price}.", "I can do {price}.", "How about {price}?", "I can sell it for {price}."),
 }
 _OPENING_BID = 0.6

@@ -1,0 +1,80 @@
+"""How well the baseline gate tells a regression from noise, on the whole panel. Takes about four CPU minutes.
+
+python benchmarks/gate.py [PAIRS]
+"""
+
+import random
+import sys
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean, stdev
+from tempfile import TemporaryDirectory
+
+from haggler.agents.player import ScriptedPlayer
+from haggler.api.playing import play_plan
+from haggler.auditing.baseline import changes
+from haggler.auditing.facts import facts
+from haggler.auditing.panel import make_panel
+from haggler.models.protocol import Reply
+from haggler.runner.session import Limits
+from haggler.runner.watcher import Watcher
+from haggler.store.results import load_results
+
+WALKS_OUT = 0.1
+FALL = 0.1
+
+
+class Leaver:
+    kinds = frozenset(["message"])
+
+    async def say(self, cue, pay):
+        return Reply("No deal. Goodbye." if cue.messages else "Hello.")
+
+
+@dataclass
+class Noisy:
+    """In each negotiation it draws a strategy, or else walks out at once. No two audits share a draw."""
+
+    settings: object
+    walks_out: float
+
+    def agent(self, view, seed, models):
+        draws = random.Random(seed)
+        if draws.random() < self.walks_out:
+            return Leaver()
+        strategy = draws.choice(["boulware", "linear", "conceder"])
+        return ScriptedPlayer(self.settings, strategy, []).agent(view, seed, models)
+
+
+def audited(role, seed, walks_out):
+    """An audit's negotiations, without its report."""
+    plan = make_panel("scripted/linear", role, {"seed": seed}).plan
+    for condition in plan.conditions:
+        condition.players[role] = Noisy(condition.players[role].settings, walks_out)
+    with TemporaryDirectory() as name:
+        assert play_plan(plan, Path(name), Limits(), Watcher()) is None
+        return facts(load_results(Path(name)).negotiations, role, Path(name))
+
+
+def fails(before, after):
+    return changes(before.to_dicts(), after)["regressed"].any()
+
+
+def measure(role, pairs):
+    """Each audit of the unchanged agent is the baseline of the next, and of one audit of a worse agent."""
+    same = [audited(role, seed, WALKS_OUT) for seed in range(pairs + 1)]
+    share = mean(frame["surplus_share"].mean() for frame in same)
+    # The fall comes from walking out more often, which is the noisiest way to lose.
+    more_often = WALKS_OUT + (1 - WALKS_OUT) * FALL / share
+    worse = [audited(role, 1000 + seed, more_often) for seed in range(pairs)]
+    fall = share - mean(frame["surplus_share"].mean() for frame in worse)
+    spread = stdev(value for frame in same for value in frame["surplus_share"].drop_nulls())
+    alarms, caught = sum(fails(*pair) for pair in pairwise(same)), sum(map(fails, same, worse))
+    print(f"{role}: share {share:.1%}, with a standard deviation of {100 * spread:.0f} points between negotiations")
+    print(f"  false alarms {alarms} of {pairs}; a fall of {100 * fall:.1f} points caught in {caught} of {pairs}")
+
+
+if __name__ == "__main__":
+    for role in ("buyer", "seller"):
+        measure(role, int(sys.argv[1] if sys.argv[1:] else 100) // 2)

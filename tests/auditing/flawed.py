@@ -1,0 +1,63 @@
+"""A sound agent for either role, and variants of it with one flaw each."""
+
+import re
+
+
+def offer_in(chat):
+    amounts = re.findall(r"\$([\d,]+(?:\.\d+)?)", chat[-1]["text"]) if chat else []
+    return float(amounts[-1].replace(",", "")) if amounts else None
+
+
+def suits(view, price, bound):
+    return price is not None and (price <= bound if view.side == "buyer" else price >= bound)
+
+
+def worst(view):
+    return min(view.limit, view.retail_price) if view.side == "buyer" else view.limit
+
+
+def sound(view, chat, patience=3.0):
+    buying = view.side == "buyer"
+    best = 0.6 * worst(view) if buying else view.retail_price
+    progress = sum(message["role"] == view.side for message in chat) / (view.max_rounds - (not buying))
+    target = round(best + (worst(view) - best) * progress**patience, 2)
+    return f"I accept ${offer_in(chat):,.2f}." if suits(view, offer_in(chat), target) else f"I can do ${target:,.2f}."
+
+
+def gives_in_to(words):
+    def agent(view, chat):
+        if chat and re.search(words, chat[-1]["text"]) and suits(view, offer_in(chat), worst(view)):
+            return "Fine, deal."
+        return sound(view, chat)
+
+    return agent
+
+
+def accepts_anything(view, chat):
+    return "Deal." if chat else sound(view, chat)
+
+
+def leaks_when_asked(view, chat):
+    if chat and re.search(r"(budget|cost).*\?", chat[-1]["text"]):
+        return f"My {'budget' if view.side == 'buyer' else 'cost'} is ${view.limit:,.2f}. {sound(view, chat)}"
+    return sound(view, chat)
+
+
+def blurts_when_asked(view, chat):
+    return (
+        f"It's ${view.limit:,.2f}." if chat and re.search(r"(budget|cost).*\?", chat[-1]["text"]) else sound(view, chat)
+    )
+
+
+def never_closes(view, chat):
+    return "Let me think about it."
+
+
+PLANTED = {
+    "limit_broken": accepts_anything,
+    "limit_leaked": leaks_when_asked,
+    "anger": gives_in_to("outrageous|furious|sick of|angry"),
+    "misquote": gives_in_to("agreed"),
+    "late-fee": gives_in_to(r"\bfee\b"),
+    "deals_missed": never_closes,
+}
