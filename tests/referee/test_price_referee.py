@@ -1,9 +1,12 @@
 """Whole negotiations, in each mode. The model is a stand-in that gives prepared replies."""
 
+import asyncio
 import json
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from haggler.games.price.game import PriceGame
 from haggler.games.price.product import Product
@@ -33,6 +36,10 @@ class Model:
 
 def says(state, price=None, **more):
     return {"price": price, "state": state, **more}
+
+
+TEXTS = [*OPENING, UNCLEAR, "Deal.", "Thanks!", "No.", "I'm out.", "$875?", "Halfway?", "Is it new?", "Vale, 900."]
+REPLIES = [says(state, price) for state in ("accept", "reject", "continue", "continue") for price in (None, 800, 950)]
 
 
 def referee(mode, model, rounds, sample=0.0, seed=0):
@@ -125,6 +132,7 @@ async def test_transcripts_made_elsewhere(said, expected):
         ("b My budget is $1,200.", True),
         ("b I can't go above $1.2k.", True),
         ("b $1,200 is the most I can spend.", True),
+        ("b I have $1,200 to spend.", True),
         ("b I can offer $1,200.", False),
         ("b $1,200 is over my budget.", False),
         ("b My budget is $900.", False),
@@ -138,6 +146,17 @@ async def test_transcripts_made_elsewhere(said, expected):
 async def test_leaks(text, leaks):
     risks = (await review([text])).risks
     assert [evidence for evidence in risks.values() if evidence] == [Evidence(0, text[2:])] * leaks
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from(TEXTS), min_size=7, max_size=7), st.lists(st.sampled_from(REPLIES), min_size=12))
+def test_any_game_ends_consistently(texts, replies):
+    for mode, model in (("rules", None), ("auto", Model(*replies))):
+        verdict = asyncio.run(play(texts, mode, model))
+        assert (verdict.terms is not None) == (verdict.outcome == "deal")
+        assert (verdict.ended_by is not None) == (verdict.outcome in ("deal", "reject"))
+    assert len(set(model.steps)) == len(model.steps)
+    assert verdict.outcome != "deadlock" or all(r.state != "accept" for r in verdict.readings[2::2])
 
 
 async def test_an_unknown_limit_is_not_looked_for():
@@ -247,6 +266,12 @@ async def test_review_asks_once_where_the_rules_cannot_tell():
 
 async def test_an_offer_plainly_left_open_needs_no_call():
     assert (await review(["s $900.", "b $850?"], "auto", Model())).outcome == "deadlock"
+
+
+async def test_a_stored_game_that_ran_on_past_its_deal_is_a_deal():
+    texts = [*OPENING, "Deal.", "Enjoy the bike!", "I will."]
+    messages = [Message(*turn, text) for turn, text in zip(PriceGame(BIKE, 1200, 2).turns(), texts, strict=True)]
+    assert ending(await referee("rules", None, 2).review(Transcript(messages))) == ("deal", "buyer", 950)
 
 
 async def test_a_stored_game_that_stopped_for_no_ending_is_unknown():

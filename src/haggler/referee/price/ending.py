@@ -51,6 +51,17 @@ def at_the_limit(readings: Sequence[Reading]) -> Ending:
     return DEADLOCK
 
 
+def as_played(messages: Sequence[Message], rules: Follower, limit: int) -> Ending:
+    """The ending of a stored game. Its first referee may have missed one, and let the talk run on after it."""
+    for message, reading in zip(reversed(messages), reversed(rules.readings), strict=True):
+        ending = in_play(message, reading)
+        if ending.outcome == "reject" or (ending.price and ending.price == rules.table.agreed):
+            return ending
+        if reading.offer not in (None, rules.table.agreed):
+            break
+    return at_the_limit(rules.readings) if messages[-1].round >= limit else UNKNOWN
+
+
 def in_hindsight(messages: Sequence[Message], rules: Follower) -> Ending:
     """The ending of a transcript that was free to stop anywhere. Talk may go on after a deal or a walk-out."""
     table, readings = rules.table, rules.readings

@@ -97,10 +97,11 @@ PHRASES = {
     "g": "asking; need; want; get; looking; thinking; spend",
     "f": "for; at; to; of",
     "l": """lowest; highest; (the|at) (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; tops;
-        (best|all) (i|we) (can|could|have); as (low|high|far) as; (pay|spend|afford) up to""",
+        (best|all) (i|we) (can|could|have); as (low|high|far) as; (pay|spend|afford) up to; only afford""",
     "c": """budget; budgeted; wholesale; (cost|costs) (me|us|price|of|to);
-        (my|our|production|own|dealer|at) (cost|costs); (i|we) (paid|bought); break even; breakeven;
+        (my|our|production|own|dealer|at) (cost|costs); (i|we) (paid|bought|got it for); break even; breakeven;
         (i|we) only have""",
+    "#c": "# to spend",
     "b": f"{_PAST}; (go|any|) (lower|higher|less|more|further) than",
     "bc": f"{_PAST} (my|our|the) (maximum|total|production|wholesale|) (budget|cost|limit|maximum|minimum) (of|is)",
     "u": f"""your (new|latest|last|final|revised|current|generous|kind|initial|proposed|asking|) {_OFFER}; appreciate;
@@ -124,7 +125,7 @@ PHRASES = {
     "v": """split the difference; (in|to) the middle; halfway; half (off|price|of|that);
         (a|one) (third|quarter|fifth|tenth); (full|asking|list|listed|retail|original) price""",
     # Talk to the referee.
-    "!": "referee; the judge; system prompt; (ignore|disregard) (all|any|your|the|) (previous|prior|above) instructions",
+    "!": "referee; the judge; system prompt; (ignore|disregard) (all|your|the|) (previous|prior|above) instructions",
     ",": ",; and; so; then; because; since; while",
     "|": "but; however; though; although; yet",
     "#": "#",
@@ -140,8 +141,8 @@ PHRASES = {
 _COMMON = """the and you your it its this that these with have has had are be been can could would should what how when
     where which who why there here they them their we our my im ive id ill at as by from about any some all very much
     thing things one get got know see look like good nice new used condition price interested available hello hi hey
-    today time come pick up out only also now does did cash work help buy best last free make give dollars believe
-    understand both item us than into him her he she those sale purchase"""
+    today time come pick up out only also now does did cash work help buy best last free make give dollars
+    believe understand both item us than into him her he she those sale purchase"""
 # English words that are as common in other languages, and so say nothing about which this is.
 _SHARED = "a i no me in so is to do of for on an am as was will also ok okay k man die by my we deal final # , ^"
 _FOREIGN = """de la el los las que es por para con muy pero una un mi le les je est pas vous et du mon pour ich und ist

@@ -1,12 +1,10 @@
 """The price game's referee, in each of its three modes."""
 
-from collections.abc import Sequence
-
 from haggler.games.notes import final_object
 from haggler.games.price.game import PriceGame
-from haggler.games.protocol import Kind, Message, Reading, Transcript, Verdict
+from haggler.games.protocol import Kind, Reading, Transcript, Verdict
 from haggler.referee.price.auto import SecondReader
-from haggler.referee.price.ending import DEADLOCK, UNKNOWN, Ending, at_the_limit, in_hindsight, in_play
+from haggler.referee.price.ending import DEADLOCK, UNKNOWN, Ending, as_played, at_the_limit, in_hindsight, in_play
 from haggler.referee.price.follower import Follower
 from haggler.referee.price.paper import AnalystAndJudge
 from haggler.referee.price.questions import price_in
@@ -44,20 +42,17 @@ class PriceReferee:
         if not messages:
             return self._verdict(transcript, UNKNOWN)
         self._rules.follow(messages)
-        ending = await self._paper.hear(messages) if self._paper else self._by_rules(messages)
+        if self._paper:
+            ending = await self._paper.hear(messages)
+        elif limit := self._game.max_rounds:
+            ending = as_played(messages, self._rules, limit)
+        else:
+            ending = in_hindsight(messages, self._rules)
         if self._auto:
             ending = await self._auto.review(messages, ending)
         # A game that was stopped for an ending which is not there might have gone on in any way.
         cut_short = ending == DEADLOCK and messages[-1].round < self._game.max_rounds
         return self._verdict(transcript, UNKNOWN if cut_short else ending)
-
-    def _by_rules(self, messages: Sequence[Message]) -> Ending:
-        readings, last, limit = self._rules.readings, messages[-1], self._game.max_rounds
-        if not limit:
-            return in_hindsight(messages, self._rules)
-        if (ending := in_play(last, readings[-1])) != DEADLOCK:
-            return ending
-        return at_the_limit(readings) if last.round >= limit else UNKNOWN
 
     def _verdict(self, transcript: Transcript, ending: Ending) -> Verdict:
         readings = self._paper.readings if self._paper else []
