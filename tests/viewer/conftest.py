@@ -30,6 +30,7 @@ TALKS = [
     talk(ODD_IDS[0], "ÉTÉ is 100% [off_season] *"),
     talk(ODD_IDS[1], "I won’t haggle."),
     talk(ODD_IDS[2], "ete is 1000 offxseason"),
+    {"id": "bare", "messages": [{"role": "seller", "text": "I can do $5."}]},
 ]
 
 

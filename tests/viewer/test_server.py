@@ -1,5 +1,6 @@
 import html
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -115,7 +116,7 @@ def test_a_partial_search_is_never_shown_as_complete(viewer, monkeypatch):
     monkeypatch.setattr(search, "_CHUNK", 3)
     monkeypatch.setattr(search.Search, "_matches", held_at_the_oldest_text)
     try:
-        while "read 75% of the text" not in (text := viewer.get("/list?q=fine")):  # 9 of 12 messages
+        while "read 76% of the text" not in (text := viewer.get("/list?q=fine")):  # 10 of 13 messages
             assert "so far" in text
     finally:
         release.set()
@@ -130,7 +131,8 @@ def test_every_cell_leads_to_as_many_negotiations_as_it_counts(play):
     models = ["scripted/linear", "scripted/boulware", "scripted/hardliner"]
     run = play({"game": "price", "sample": 5, "budget": ["high", "low"], "model": models, "pairing": "cross"})
     with viewing(run.folder) as viewer:
-        tables = [table for table in viewer.get("/").split("<figure") if ">Pairs<" not in table]
+        # A pair needs a partner, and a low budget has no surplus, so those tables count only part of a group.
+        tables = [each for each in viewer.get("/").split("<figure") if not re.search(">Pairs<|table-gains", each)]
         links = re.findall(r'<td><a href="(/list[^"]*)">([^<]*)</a>', "".join(tables))
         totals = {address: count(viewer.get(html.unescape(address))) for address in dict(links)}
         counts = [(address, int(text)) for address, text in links if text.isdigit()]
@@ -211,3 +213,22 @@ def test_marks_may_overlap():
     assert marked("a<b>c", [Span(0, 3, "evidence"), Span(1, 4, "hit")]) == (
         '<mark class="evidence">a</mark><mark class="evidence hit">&lt;b</mark><mark class="hit">&gt;</mark>c'
     )
+
+
+def test_a_disputed_ending_is_listed_and_explained(scored, tmp_path):
+    folder = shutil.copytree(scored.folder, tmp_path / "run")
+    with closing(sqlite3.connect(folder / "run.db")) as db, db:
+        for table, column in (("results", "columns"), ("verdicts", "json")):
+            db.execute(
+                f"UPDATE {table} SET {column} = json_set({column}, '$.disputed', json('true'))"
+                " WHERE negotiation = (SELECT n FROM negotiations WHERE id = 'dear')"
+            )
+    with viewing(folder) as viewer:
+        assert viewer.ids(disputed="yes") == ["dear"]
+        assert ["Disputed:" in viewer.get(f"/n/{id}") for id in ("dear", "fair")] == [True, False]
+
+
+def test_a_transcript_with_nothing_but_messages(viewer):
+    text = viewer.get("/n/bare")
+    assert text.count("not given") == 3
+    assert "Offers $5" in text and "<svg" in text

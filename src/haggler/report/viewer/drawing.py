@@ -6,6 +6,8 @@ from itertools import pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
+import numpy  # noqa: F401  # The frontier would import it while a page waits.
+
 from haggler.games.issues.game import IssueGame
 from haggler.games.issues.talk import Position, moved
 from haggler.games.price.game import PriceGame

@@ -13,7 +13,7 @@ from haggler.store.schema import connect
 
 MOST_CHARACTERS = 200
 _CHUNK = 50_000
-_KEPT = 4
+_KEPT = 8
 
 
 class Phrase:
@@ -44,6 +44,7 @@ class Search:
         self.found = pl.Series(dtype=pl.Int64)
         """Negotiations' numbers."""
         self.scanned = self.size = 0
+        self.paused = False
         self._folder = folder
         self._phrase = phrase
         self._waiting: list[range] = []
@@ -58,11 +59,8 @@ class Search:
         for task in (await asyncio.wait([self._task], timeout=seconds))[0]:
             task.result()
 
-    def drop(self) -> None:
-        self._waiting.clear()
-
     async def _scan(self) -> None:
-        while self._waiting:
+        while self._waiting and not self.paused:
             rows = self._waiting[-1]
             self.found = self.found.append(await asyncio.to_thread(self._matches, rows))
             self._waiting = [each for each in self._waiting if each is not rows]
@@ -77,7 +75,7 @@ class Search:
 
 
 class Searches:
-    """The last few, so that paging and filtering scan nothing again."""
+    """The last few, so that paging and filtering scan nothing again. Only the one last asked for goes on."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -85,6 +83,8 @@ class Searches:
 
     def of(self, words: str) -> Search:
         self._kept[words] = search = self._kept.pop(words, None) or Search(self._folder, Phrase(words))
+        for kept in self._kept.values():
+            kept.paused = kept is not search
         if len(self._kept) > _KEPT:
-            self._kept.pop(next(iter(self._kept))).drop()
+            del self._kept[next(iter(self._kept))]
         return search

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from haggler.analysis.metrics import metric
 from haggler.report.contents import contents
 from haggler.report.formats import table_html
 from haggler.report.page import MOST_ROWS
@@ -22,15 +23,17 @@ from haggler.store.results import load_results
 
 def draw(folder: Path) -> Tables:
     results = load_results(folder)
-    risks = {risk.label: name for name, risk in risks_of(results.about).items()}
+    # A rate stands for the negotiations that it counts, which a cell's `where` says only for the outcomes.
+    counted = {risk.label: {"risk": name} for name, risk in risks_of(results.about).items()}
+    counted[metric("soft_agreement").label] = {"outcome": "deal"}
     sections = {
-        section.title: [_drawn(item, risks) for item in section.items if isinstance(item, Table)]
+        section.title: [_drawn(item, counted) for item in section.items if isinstance(item, Table)]
         for section in contents([results]).results
     }
     return Tables(results.negotiations.height, {title: tables for title, tables in sections.items() if tables})
 
 
-def _drawn(table: Table, risks: Mapping[str, str]) -> Drawn:
+def _drawn(table: Table, counted: Mapping[str, dict[str, str]]) -> Drawn:
     if len(table.rows) > MOST_ROWS:
         note = f"These are the first {MOST_ROWS} of {len(table.rows):,} rows."
         table = replace(table, rows=table.rows[:MOST_ROWS], notes=[note, *table.notes])
@@ -38,9 +41,8 @@ def _drawn(table: Table, risks: Mapping[str, str]) -> Drawn:
     for row in table.rows:
         for heading, cell in zip(table.header, row, strict=True):
             if cell.where is not None:
-                # A risk's rate stands for the negotiations that show it, as a deal rate does for the deals.
-                risk = risks.get(row[0].text if table.header[0] == "Metric" else heading)
-                links[id(cell)] = list_address(query_for(cell.where) | ({"risk": risk} if risk else {}))
+                label = row[0].text if table.header[0] == "Metric" else heading
+                links[id(cell)] = list_address(query_for(cell.where) | counted.get(label, {}))
     return Drawn(table.title, table.folded, table_html(table, lambda cell: links.get(id(cell))))
 
 
