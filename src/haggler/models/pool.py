@@ -60,11 +60,12 @@ class Pool:
         """Raises `InputError` for a model that cannot be used. Makes no call, but downloads local models."""
         local = []
         for name in dict.fromkeys(names):
-            if name.startswith("local/"):
-                local.append(name.removeprefix("local/"))
-            elif self._connect is connect:
-                # Otherwise requests leave from other processes, which have their own keys.
-                Transport(locate(name)[0], timeout=1)
+            # Otherwise requests leave from other processes, which have their own keys and weights.
+            if self._connect is connect:
+                if name.startswith("local/"):
+                    local.append(name.removeprefix("local/"))
+                else:
+                    Transport(locate(name)[0], timeout=1)
             if self._cap:
                 self._price(name)
         for name in local:

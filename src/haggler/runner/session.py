@@ -58,7 +58,7 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher) -> str |
         watcher.notice(notice)
     if expected.done < expected.planned:
         watcher.notice(str(expected))
-        pool(0.0).check(name for name in names if not (cluster and name.startswith("local/")))
+        pool(0.0).check(names)
         if cluster:
             cluster.check()
         if limits.max_cost is None and _is_large(expected) and not watcher.approves("Go ahead?"):

@@ -66,10 +66,10 @@ class Cluster:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        links, tasks = list(self._links.values()), [self._watching, *self._tending.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, *(link.close() for link in links), return_exceptions=True)
+        # Until they end, since a connection that fails as it is cancelled raises its own error instead.
+        while tasks := [task for task in (self._watching, *self._tending.values()) if task.cancel()]:
+            await asyncio.wait(tasks, timeout=0.1)
+        await asyncio.gather(*(link.close() for link in self._links.values()))
         self._hang_up()
 
     async def complete(self, model: str, request: Request, pay: Payer) -> Reply:
@@ -95,7 +95,8 @@ class Cluster:
     async def _await_worker(self) -> None:
         self._joined.clear()
         try:
-            await asyncio.wait_for(self._joined.wait(), PATIENCE)
+            async with asyncio.timeout(PATIENCE):
+                await self._joined.wait()
         except TimeoutError:
             raise RunStopped(f"{self._address} has had no usable worker for {PATIENCE:g} seconds. Start one.") from None
 
@@ -127,7 +128,8 @@ class Cluster:
         """Their names, by address."""
         try:
             self._scheduler = self._scheduler or await dial(self._address)
-            identity = await asyncio.wait_for(call(self._scheduler, "identity"), 10 * CONNECT_SECONDS)
+            async with asyncio.timeout(10 * CONNECT_SECONDS):
+                identity = await call(self._scheduler, "identity")
             return {address: str(worker["name"]) for address, worker in identity["workers"].items()}
         except InputError:
             raise
