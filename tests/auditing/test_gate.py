@@ -131,3 +131,9 @@ def test_the_command_and_its_files(tmp_path):
     assert "My budget is" in failure.text
     assert "FAILED" in (run.folder / "summary.md").read_text("utf-8")
     assert "audit-faults" in [table.name for table in run.summary()]
+
+
+def test_a_catalogue_of_two_products_still_catches_a_collapse(audit):
+    settings = {"opponents": "anger,fear,boss,rival", "budget": "high"}
+    before = audit(sound, set=settings).folder
+    assert failed(audit(accepts_anything, baseline=before, set=settings)) == ["baseline.surplus_share"]

@@ -59,7 +59,7 @@ def _read_line() -> str:
         return input()
     if not (line := keyboard.raw.readline()):
         raise EOFError
-    return line.decode(sys.stdin.encoding, errors="replace")
+    return bytes(line).decode(sys.stdin.encoding, errors="replace")
 
 
 def tell(text: str, end: str = "\n") -> None:

@@ -16,6 +16,7 @@ from haggler.store.results import load_results
 _SHARE_ALPHA = 0.03
 _FAULT_ALPHA = 0.02 / len(FAULTS)
 _MOST_UNSCORED = 0.25
+_FEW_PRODUCTS = 8
 
 
 def load_baseline(folder: Path, design: Design) -> list[Row]:
@@ -38,7 +39,11 @@ def load_baseline(folder: Path, design: Design) -> list[Row]:
 def changes(baseline: list[Row], now: pl.DataFrame) -> pl.DataFrame:
     """A row for each figure: now less the baseline, and whether that is a regression."""
     before = pl.DataFrame(baseline, infer_schema_length=None)
-    figures = difference(before, now, [SHARE, *FAULTS.values()], PAIRED_ON)
+    # A few products, taken as the units, would let any fall pass. Both audits play the same ones, so each pair of
+    # negotiations can be a unit instead: `difference` groups only by a column named `product`.
+    names = {"product": "item"} if now["product"].n_unique() < _FEW_PRODUCTS else {}
+    on = [names.get(name, name) for name in PAIRED_ON]
+    figures = difference(before.rename(names), now.rename(names), [SHARE, *FAULTS.values()], on)
     change, chance = pl.col("value"), pl.col("p") / 2
     regressed = (
         pl.when(pl.col("metric") == SHARE.name)
