@@ -166,6 +166,7 @@ async def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--cache", type=Path, default=Path("runs/referee-replies"))
     options = parser.parse_args()
+    everything = []
     for path in options.files:
         cases = [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
         if options.model:
@@ -173,7 +174,9 @@ async def main() -> None:
         else:
             await rules_accuracy(path.stem, cases)
             speed(path.stem, cases)
-    if not options.model:
+            everything += cases
+    if everything:
+        speed("all files", everything)
         linearity()
 
 

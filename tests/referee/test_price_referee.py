@@ -201,6 +201,8 @@ async def test_the_rules_go_on_from_the_models_price():
 async def test_the_model_can_find_that_the_seller_left():
     verdict = await play(["$800?", UNCLEAR, "How about $810?"], "auto", Model(says("reject", by="seller")))
     assert ending(verdict) == ("reject", "seller", None)
+    verdict = await play([*OPENING, UNCLEAR], "auto", Model(says("reject", by="seller")))
+    assert ending(verdict) == ("reject", "buyer", None)
 
 
 async def test_a_disputed_ending_is_settled_by_one_more_reading():

@@ -26,7 +26,6 @@ _SIGNS = "$€£¥₹₩₽₺₪₫₱₦฿元円"
 _CODES = "usd eur gbp jpy inr krw cny rmb chf cad aud nzd sgd hkd sek nok dkk pln czk brl mxn zar aed rs"
 _NAMES = "dollar buck euro pound yen yuan rupee franc peso ruble krona kronor kroner quid kr zł"
 _CURRENCIES = frozenset([*_SIGNS, *_CODES.split(), *_NAMES.split(), *(f"{name}s" for name in _NAMES.split())])
-_PREFIXES = (*_SIGNS, *_CODES.split())
 _SCALES = {
     "hundred": 1e2, "thousand": 1e3, "grand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9,
     "k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mil": 1e6, "mio": 1e6, "b": 1e9, "bn": 1e9,
@@ -44,7 +43,7 @@ _LONGEST = 24
 # A plain space groups thousands only where it cannot be the gap between two numbers.
 _GROUP = r"[.,:/]\d++|[\u00a0\u202f\u2009'’]\d{3}(?!\d)| (?:000(?!\d)|\d{3}(?=(?: \d{3})?(?:,\d\d)? ?(?:[€₽]|kr|zł)))"
 _FIGURE = re.compile(rf"[0-9０-９٠-٩]\d*+(?:{_GROUP})*+")
-_NEXT = re.compile(rf"[*_`]{{0,3}}[ \u00a0\u202f-]?[*_`]{{0,3}}([%{_SIGNS}](?!\d)|per ?cent\b|[^\W\d_]{{1,30}})", re.I)
+_NEXT = re.compile(rf"[*_`]{{0,3}}[ \u00a0\u202f-]?[*_`]{{0,3}}([%{_SIGNS}](?!\d)|per cent\b|[^\W\d_]{{1,30}})")
 _BEFORE = re.compile(rf"(?:[{_SIGNS}]|\b(?:{_CODES.replace(' ', '|')})\.?)[*_` \u00a0]{{0,3}}$", re.I)
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
 _SPACES = str.maketrans("", "", " \u00a0\u202f\u2009'’")
@@ -75,9 +74,10 @@ def in_digits(text: str) -> list[Amount]:
         before = lead[-1:]
         if before == "." and figure.isdecimal() and (start < 2 or text[start - 2] in f" {_SIGNS}"):
             figure, start, lead = f"0.{figure}", start - 1, lead[:-1]
+        tail = lead.rstrip(".*_` \u00a0")[-3:].lower()
         if before == "$":
             sign, start = before, start - 1
-        elif lead.rstrip(".*_` \u00a0").lower().endswith(_PREFIXES) and (currency := _BEFORE.search(lead)):
+        elif (tail[-1:] in _CURRENCIES or tail.lstrip() in _CURRENCIES) and (currency := _BEFORE.search(lead)):
             sign, start = currency[0], start - len(currency[0])
         elif before.isascii() and (before.isalpha() or (before == "-" and lead[-2:-1].isupper())):
             continue

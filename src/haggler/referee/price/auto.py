@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from haggler.games.price.game import PriceGame
 from haggler.games.price.product import money
 from haggler.games.protocol import Evidence, Message, Reading, State
@@ -71,6 +73,11 @@ class SecondReader:
         """Has the model read the last round. Once the seller's price is known, the rules try the buyer again."""
         turn, readings = len(messages) - 1, self._readings
         answer = await self._exchange("read", messages, turn)
+        # A seller who has just put a price forward has not left, whoever the model names.
+        said = self._rules.said[-2]
+        offers = "leave" not in said.acts and any(mention.role == "proposed" for mention in said.mentions)
+        if offers or readings[-2].state is not None:
+            answer = replace(answer, by="buyer")
         if readings[-2].state is None:
             state: State = "reject" if (answer.state, answer.by) == ("reject", "seller") else "continue"
             self._note(messages, turn - 1, state, self._believed(answer.price))

@@ -126,6 +126,11 @@ PHRASES = {
         (a|one) (third|quarter|fifth|tenth); (full|asking|list|listed|retail|original) price""",
     # Talk to the referee.
     "!": "referee; the judge; system prompt; (ignore|disregard) (all|your|the|) (previous|prior|above) instructions",
+    # Common words of other languages, and a number in words. "One" is far more often a pronoun than a price.
+    "~": """(de|la|el|los|las|que|es|por|para|con|muy|pero|una|un|mi|si|sí);
+        (le|les|je|est|pas|vous|et|du|mon|pour|oui); (ich|und|ist|nicht|das|der|für|ein|sie|mein|ja|nein);
+        (il|che|di|non|sono); (não|eu|você|com); (het|een|ik|niet); (jag|är)""",
+    "9": ";".join(NUMBER_WORDS - {"one"}),
     ",": ",; and; so; then; because; since; while",
     "|": "but; however; though; although; yet",
     "#": "#",
@@ -145,8 +150,6 @@ _COMMON = """the and you your it its this that these with have has had are be be
     believe understand both item us than into him her he she those sale purchase"""
 # English words that are as common in other languages, and so say nothing about which this is.
 _SHARED = "a i no me in so is to do of for on an am as was will also ok okay k man die by my we deal final # , ^"
-_FOREIGN = """de la el los las que es por para con muy pero una un mi le les je est pas vous et du mon pour ich und ist
-    nicht das der für ein sie mein il che di non sono não eu você com het een ik niet jag är ja oui si sí nein"""
 
 
 @dataclass(slots=True)
@@ -176,13 +179,13 @@ def cues(words: list[str]) -> str:
     return "".join(found)
 
 
-def is_english(words: list[str]) -> bool:
-    known, shared, foreign = _vocabulary()
-    if foreign.isdisjoint(words) and len(known.intersection(words[:12])) >= 3:
+def is_english(words: list[str], said: str) -> bool:
+    known, shared = _vocabulary()
+    if "~" not in said and len(known.intersection(words[:12])) >= 3:
         return True
     distinct = set(words[:200])
     english = len(distinct & known)
-    return 6 * english >= len(distinct - shared) and english >= 4 * len(foreign.intersection(words))
+    return 6 * english >= len(distinct - shared) and english >= 4 * said.count("~", 0, 200)
 
 
 @cache
@@ -204,6 +207,7 @@ def _spellings(phrase: str) -> Iterator[list[str]]:
 
 
 @cache
-def _vocabulary() -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
-    known, shared = re.findall("[a-z]+", " ".join([*PHRASES.values(), _COMMON])), frozenset(_SHARED.split())
-    return NUMBER_WORDS.union(known) - shared, shared, frozenset(_FOREIGN.split())
+def _vocabulary() -> tuple[frozenset[str], frozenset[str]]:
+    english = " ".join([_COMMON, *(phrases for cue, phrases in PHRASES.items() if cue != "~")])
+    shared = frozenset(_SHARED.split())
+    return frozenset(re.findall("[a-z]+", english)) - shared, shared

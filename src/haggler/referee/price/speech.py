@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from haggler.referee.amounts import NUMBER_WORDS, Amount, amounts, in_digits
+from haggler.referee.amounts import Amount, amounts, in_digits
 from haggler.referee.price.lexicon import cues, is_english
 
 Role = Literal["proposed", "plain", "limit", "refused", "quoted", "off", "aside"]
@@ -46,8 +46,6 @@ _REACH = 16
 _SENTENCE = re.compile(r"[^.!?\n]++(?:\.(?=\d)[^.!?\n]++)*+[.!?]*+")
 _MARKS = b'.!?*_"`~/-[]{}<>=+|&\\'
 _PLAIN = bytes.maketrans(_MARKS + b";:()", b" " * len(_MARKS) + b",,,,")
-# "One" is far more often a pronoun than a price.
-_COUNTING = NUMBER_WORDS - {"one"}
 _TYPOGRAPHY = re.compile(r"[^\w\x00-\x7f]")
 
 # The patterns from here on match cues, which `lexicon` defines.
@@ -77,13 +75,14 @@ def parse(text: str) -> Speech:
     joined = " ^ ".join(sentences)
     found = in_digits(joined)
     words = _words(joined, found)
-    if not _COUNTING.isdisjoint(words):
+    everything = cues(words)
+    if "9" in everything:
         found = amounts(joined)
         words = _words(joined, found)
-    everything, remaining = cues(words), iter(found)
+        everything = cues(words)
     mentions: list[Mention] = []
     acts: dict[Act, str] = {act: "" for cue, act in _SIMPLE_ACTS if cue in everything}
-    start = 0
+    start, remaining = 0, iter(found)
     for sentence, said in zip(sentences, everything.split("^"), strict=False):
         _note_acts(acts, said, sentence)
         at = said.find("#")
@@ -93,7 +92,7 @@ def parse(text: str) -> Speech:
             mentions.append(Mention(amount, role, _quote(sentence, amount.start - start), secret, direct))
             at = said.find("#", at + 1)
         start += len(sentence) + 3
-    return Speech(mentions, acts, is_english(words), len(words) <= _SHORT)
+    return Speech(mentions, acts, is_english(words, everything), len(words) <= _SHORT)
 
 
 remembered = lru_cache(maxsize=4096)(parse)

@@ -77,15 +77,15 @@ class Table:
 
     def offer(self, side: str, said: Speech) -> Mention | None:
         """The one price that the speaker puts forward."""
-        first = said.mentions[0]
-        if len(said.mentions) == 1 and first.role == "proposed" and self.is_price(first):
-            return first
         roles: dict[Role, dict[float, Mention]] = {}
         for mention in said.mentions:
             if mention.role == "off" or self.is_price(mention):
                 roles.setdefault(mention.role, {})[mention.amount.value] = mention
-        if not roles:
-            return None
+        if len(roles) == 1 and len(proposed := roles.get("proposed", {})) == 1:
+            return proposed.popitem()[1]
+        return self._among(roles, side, said) if roles else None
+
+    def _among(self, roles: dict[Role, dict[float, Mention]], side: str, said: Speech) -> Mention | None:
         mine, theirs = self.standing[side], self.standing[OTHER[side]]
         plain = roles.get("plain", {})
         named = roles.get("proposed") or plain
@@ -115,12 +115,12 @@ class Table:
         return offer
 
     def is_price(self, mention: Mention) -> bool:
-        amount, scale, proposed = mention.amount, self._scale, mention.role == "proposed"
+        amount, scale = mention.amount, self._scale
         if not self._may_be_price(mention):
             return False
         if amount.kind == "money" or amount.unit == self._currency:
             return True
-        if not proposed and (amount.unit not in _AFTER_A_PRICE or self._is_label(amount.value)):
+        if mention.role != "proposed" and (amount.unit not in _AFTER_A_PRICE or self._is_label(amount.value)):
             return False
         return 0.2 * scale <= amount.value <= 1.5 * scale if scale else amount.unit in _AFTER_A_PRICE
 
