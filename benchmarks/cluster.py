@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from cluster.nodes import Node
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/cluster"))
 from fakes import haggling, study
 from loopback import Loopback
+from nodes import Node
 
 from haggler.runner.session import Limits, execute
 from haggler.runner.watcher import Watcher

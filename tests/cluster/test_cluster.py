@@ -240,6 +240,6 @@ def test_what_is_not_a_scheduler_is_refused(lab, play, monkeypatch):
 
 
 def test_without_dask_it_says_what_to_install(lab, play, monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed.comm", None)
+    monkeypatch.setitem(sys.modules, "distributed.comm.core", None)
     with pytest.raises(haggler.InputError, match=r"haggler\[cluster\]"):
         play(study(), cluster=lab.address)

@@ -95,7 +95,7 @@ class Channel:
 async def dial(address: str) -> Any:
     """A connection to a scheduler or a worker, with TLS as Dask's own configuration sets it."""
     try:
-        from distributed.comm import connect
+        from distributed.comm.core import connect
         from distributed.security import Security
     except ImportError:
         raise InputError(

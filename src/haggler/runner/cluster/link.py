@@ -50,7 +50,8 @@ class Link:
             await call(comm, OPERATION, reply=False)
             link = cls(name, comm, notify)
             link._channel.send(setup)
-            await asyncio.wait([link._ready, link.listening], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [link._ready, link.listening]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not link._ready.done():
                 raise ConnectionError("it hung up while opening the models, and its log may say why")
             if problem := link._ready.result().problem:
