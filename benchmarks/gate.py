@@ -1,4 +1,4 @@
-"""How well the baseline gate tells a regression from noise, on the whole panel. Takes about four CPU minutes.
+"""How well the baseline gate tells a regression from noise, on the whole panel. Takes about two CPU minutes.
 
 python benchmarks/gate.py [PAIRS]
 """
