@@ -57,6 +57,7 @@ class ModelPlayer:
             "note_words": settings.note_words,
             "message_words": settings.message_words,
             "show_rounds": settings.show_rounds,
+            "reminder": settings.reminder,
         }
 
     def prompter(self, view: AnyView) -> Prompter:
