@@ -54,7 +54,7 @@ def means():
 
 
 def differences():
-    designs = {"products": [3, 10, 40], "repeats": [1, 8], "spread": [0, 1.5], "trials": [TRIALS]}
+    designs = {"products": [3, 10, 40], "repeats": [1, 12], "spread": [1.5], "alike": [True, False], "trials": [1000]}
     return coverage("Differences", simulate.difference_coverage, before=[0.02, 0.3], after=[0.004, 0.3, 0.6], **designs)
 
 

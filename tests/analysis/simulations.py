@@ -36,11 +36,13 @@ def mean_coverage(name, products, repeats, trials):
     return covered(estimate(frame, name, ["trial"]), frame[name].mean())
 
 
-def difference_coverage(before, after, products, repeats, spread, trials):
+def difference_coverage(before, after, products, repeats, spread, trials, alike=True):
+    """Unless the arms are `alike`, a product that is easy in one may be hard in the other."""
     rates = {"a": before, "b": after}
     design = {"axes": {"arm": list(rates)}, "rate": lambda cell: rates[cell["arm"]], "repeats": repeats}
     frame = trials_of(trials, products, spread=spread, **design)
-    figures = difference(frame.filter(arm="a"), frame.filter(arm="b"), "deal_rate", ["product", "repeat"], ["trial"])
+    other = frame if alike else trials_of(trials, products, spread=spread, seed=1, **design)
+    figures = difference(frame.filter(arm="a"), other.filter(arm="b"), "deal_rate", ["product", "repeat"], ["trial"])
     return covered(figures, after - before)
 
 

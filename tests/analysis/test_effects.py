@@ -66,6 +66,11 @@ def test_a_planted_effect_is_found_against_neutral_and_no_other():
     assert anger["low"] < -0.4 < anger["high"]
 
 
+def test_the_papers_effect_of_anger_is_established_on_fifteen_products():
+    found = effects(Dataset(price_run(PAPER_AXES, paper_rate, products=15, repeats=2, spread=0.5)))
+    assert found.by_axis["buyer_emotion"].filter(buyer_emotion="anger", metric="deal_rate")["established"].item()
+
+
 def test_transcripts_made_elsewhere_are_not_tested_for_effects():
     run = price_run(MOODS, lambda cell: 0.01 if cell["buyer_emotion"] == "anger" else 0.9, products=60)
     assert effects(Dataset(run)).claims

@@ -58,8 +58,9 @@ def test_a_long_tail_lengthens_only_its_own_side():
     assert figure["high"] > plain.high
 
 
-def test_one_negotiation_gives_a_mean_no_interval():
-    figure = one({"outcome": ["deal"], "rounds": [3]}, "rounds")
+@pytest.mark.parametrize("n", [1, 3])
+def test_a_few_equal_values_give_a_mean_no_interval(n):
+    figure = one({"outcome": ["deal"] * n, "rounds": [3] * n}, "rounds")
     assert (figure["value"], figure["low"], figure["high"]) == (3, None, None)
 
 

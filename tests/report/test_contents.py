@@ -28,7 +28,7 @@ def tables(paper):
 
 def test_the_findings_answer_the_papers_four_questions(paper):
     text = "\n".join(report.findings([paper]))
-    assert "Against a neutral buyer, happiness raised the deal rate by" in text
+    assert "Against a neutral buyer, happiness raised the deal rate to" in text
     assert "anger raised the pace of concession" in text
     assert "The buyer's emotion matters more to the deal rate" in text
     assert "Every model moved the same way" in text
@@ -44,13 +44,11 @@ def test_models_means_are_averaged_with_their_standard_deviation(paper, tables):
 
 
 def test_published_figures_stand_only_beside_a_matching_study(tables):
-    assert (
-        tables["published-buyer-emotion"].frame.filter(buyer_emotion="anger", metric="deal_rate")["published"][0]
-        == 0.0039
-    )
-    assert ["GPT-4o-mini", "published", "12.53%"] in [
-        [cell.text for cell in row[:3]] for row in tables["published-model"].rows
-    ]
+    anger = tables["published-buyer-emotion"].frame.filter(buyer_emotion="anger", metric="deal_rate")
+    assert anger["source"].to_list() == ["this run", "published"]
+    assert anger["value", "low"].row(1) == (0.0039, None)
+    rows = [[cell.text for cell in row[:4]] for row in tables["published-model"].rows]
+    assert ["GPT-4o-mini", "published", "", "12.53%"] in rows
     assert not [name for name in report.all_tables([price_run(MOODS, full=True)]) if "published" in name]
 
 

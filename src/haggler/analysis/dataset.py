@@ -41,6 +41,11 @@ class Dataset:
         return [name for name in names if varies(self.frame, name)]
 
     @cached_property
+    def treatments(self) -> list[str]:
+        """The factors, less who took which seat in cross-play, which the ranking covers."""
+        return [name for name in self.factors if not (self.cross_play and name in self._model_columns)]
+
+    @cached_property
     def emotions(self) -> list[str]:
         return [name for name in per_side(self.sides, "emotion") if name in self.factors]
 

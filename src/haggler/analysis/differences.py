@@ -91,8 +91,8 @@ def _figures(layout: Layout, of: Metric, before: Floats, after: Floats) -> dict[
     weights = layout.weights(change, of)
     net, used = layout.moments(change, weights), weights > 0
     if of.bounded:
-        gains, losses = (layout.moments(np.maximum(sign * change, 0), weights) for sign in (1, -1))
-        low, high = intervals.rate_difference_interval(net, gains, losses)
+        moves = np.maximum(change, 0), np.maximum(-change, 0), np.abs(change)
+        low, high = intervals.rate_difference_interval(net, *(layout.moments(each, weights) for each in moves))
     else:
         low, high = intervals.mean_interval(net)
     # A claim must pass both tests. The second (McNemar's, for a rate) keeps a few identical changes from passing.

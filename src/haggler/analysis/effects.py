@@ -41,7 +41,7 @@ def effects(data: Dataset, runs_in_report: int = 1) -> Effects:
         return Effects({}, {}, None, None, None, None)
     names = ["prr_buyer", "ncs"] if data.about.game == "price" else per_side(data.sides, "utility")
     names = data.available([data.rate, "rounds", *names])
-    tests = {("axis", axis): _against_reference(data, axis, names) for axis in data.factors}
+    tests = {("axis", axis): _against_reference(data, axis, names) for axis in data.treatments}
     if data.models:
         tests |= {("model", axis): _against_reference(data, axis, [data.rate], [data.models]) for axis in data.emotions}
     shares, tests_of_roles = role_shares(data, [name for name in names if not metric(name).over_deals])

@@ -50,6 +50,7 @@ def z_test(value: Floats, error: Floats) -> Floats:
 def mean_interval(of: Moments) -> Bounds:
     """Student's t, with the side of a long tail lengthened by the first Cornish-Fisher term."""
     t, error = t_quantile(of.units), np.sqrt(of.variance)
+    error = np.where((error < 1e-12) & (of.units < TOO_FEW - 0.5), np.nan, error)  # A few may be equal by chance.
     lean = of.skew * (2 * np.minimum(t, 3) ** 2 + 1) / 6
     return of.mean - (t - np.minimum(lean, 0)) * error, of.mean + (t + np.maximum(lean, 0)) * error
 
@@ -76,12 +77,15 @@ def rate_interval(of: Moments) -> Bounds:
     return clopper_pearson(of.mean, effective_size(of))
 
 
-def rate_difference_interval(net: Moments, gains: Moments, losses: Moments) -> Bounds:
+def rate_difference_interval(net: Moments, gains: Moments, losses: Moments, changes: Moments) -> Bounds:
     """Recovered from the intervals of how often a pair went up and down, so no change in a few pairs proves little."""
     with np.errstate(all="ignore"):
         link = (gains.variance + losses.variance - net.variance) / (2 * np.sqrt(gains.variance * losses.variance))
     link = np.clip(np.where(np.isfinite(link), link, 0), -1, 1)
-    (gains_low, gains_high), (losses_low, losses_high) = rate_interval(gains), rate_interval(losses)
+    # A direction that was hardly seen says nothing of how alike a product's pairs are, but changes of either kind do.
+    (gains_low, gains_high), (losses_low, losses_high) = (
+        clopper_pearson(way.mean, np.maximum(effective_size(way), effective_size(changes))) for way in (gains, losses)
+    )
 
     def reach(one: Floats, other: Floats) -> Floats:
         recovered = np.sqrt(np.maximum(one**2 + other**2 - 2 * link * one * other, 0))

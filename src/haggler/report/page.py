@@ -24,7 +24,7 @@ _CHART = Markup(
     '<figure id="chart-{0.name}"><figcaption>{0.title} <code>{0.name}</code></figcaption>'
     '<div class="chart" role="img" aria-label="{0.title}">{1}</div><p class="notes">{0.note}</p></figure>'
 )
-_FOLD = Markup('<details class="table"><summary>{0.title} <code>{0.name}</code></summary>{1}</details>')
+_FOLD = Markup('<details class="table"><summary>Table: {0.title} <code>{0.name}</code></summary>{1}</details>')
 _ASIDE = re.compile(r"\((?:95% interval|too few for an interval)[^()]*\)")
 
 

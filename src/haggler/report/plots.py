@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from haggler.analysis.estimates import key_name
+from haggler.analysis.intervals import TOO_FEW
 from haggler.report import wording
 from haggler.report.chart import Spec
 from haggler.report.table import one_line
@@ -20,6 +21,7 @@ _DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [4, 4], [14, 3], [1, 4], [4, 2,
 _SHAPES = ["circle", "triangle-up", "diamond", "triangle-down", "cross", "square", "triangle-left", "triangle-right"]
 MOST_SERIES = len(_COLOURS)
 _WIDTH = 340
+_BESIDE: Spec = {"orient": "right", "direction": "vertical"}
 Point = dict[str, Any]
 
 
@@ -27,7 +29,7 @@ def points(figures: pl.DataFrame, **fields: str) -> list[Point]:
     """The figures that have a value, with each of some columns as a text field."""
     return [
         {end: figure[end] for end in ("value", "low", "high")}
-        | {"open": figure.get("established") is False}
+        | {"open": figure.get("established") is False, "thin": figure["units"] < TOO_FEW}
         | {field: one_line(wording.level(figure[key_name(column)])) for field, column in fields.items()}
         for figure in figures.iter_rows(named=True)
         if figure["value"] is not None
@@ -55,7 +57,7 @@ def heatmap(values: Sequence[Point], rows: str, columns: str, order: Sequence[st
     top = max(max(point["value"] for point in values), 1e-9)
     cells = [
         point
-        | {"text": wording.amount(point["value"], "percent"), "dark": point["value"] > 0.6 * top}
+        | {"text": wording.amount(point["value"], "percent") + "†" * point["thin"], "dark": point["value"] > 0.6 * top}
         | {"range": "–".join(wording.number(point[end], "percent") for end in ("low", "high"))}
         for point in values
     ]
@@ -95,7 +97,7 @@ def lines(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
     """A line and a band for each `label`, along `step`."""
     x = {"field": "step", "type": "quantitative", "title": x_title, "axis": {"tickMinStep": 1, "format": "d"}}
     y = _measure("value", y_title, "%") | {"scale": {"zero": False}}
-    legend = {"orient": "right", "symbolType": "stroke", "symbolSize": 900, "symbolStrokeWidth": 2}
+    legend = _BESIDE | {"symbolType": "stroke", "symbolSize": 900, "symbolStrokeWidth": 2}
     colour = _series("label", values, _COLOURS)
     layers: list[Spec] = [
         {
@@ -115,7 +117,7 @@ def scatter(values: Sequence[Point], x_title: str, y_title: str) -> Spec:
     """`value` against `x`, with both intervals. A shape for each `label`, and a fill for each of two `role`s."""
     x, y = _measure("x", x_title, "~g") | {"scale": {"zero": False, "padding": 12}}, _measure("value", y_title, "%")
     rule = {"type": "rule", "color": "#999"}
-    legend = {"orient": "right", "symbolStrokeColor": INK}
+    legend = _BESIDE | {"symbolStrokeColor": INK}
     look = {
         "shape": _series("label", values, _SHAPES) | {"legend": legend | {"symbolFillColor": "#a9bfd1"}},
         "fill": _series("role", values, [INK, "white"]) | {"legend": legend},
@@ -134,7 +136,7 @@ def frontiers(games: Mapping[str, tuple[Sequence[Point], Sequence[Point]]], side
         _measure(field, one_line(f"{wording.heading(side)}'s utility"), "~g") | {"scale": {"domain": [0, 1]}}
         for field, side in zip("xy", sides, strict=True)
     )
-    size = {"field": "count", "type": "quantitative", "scale": {"range": [12, 320]}}
+    size = {"field": "count", "type": "quantitative", "scale": {"range": [45, 360], "zero": False}}
     size["legend"] = {"title": "Agreements", "tickCount": 3, "tickMinStep": 1, "format": "d"}
     edge = {"type": "line", "color": "black", "strokeWidth": 1, "point": {"shape": "diamond", "color": "black"}}
     drawn = [

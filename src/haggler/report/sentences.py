@@ -9,7 +9,7 @@ import polars as pl
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects, reference
 from haggler.analysis.intervals import TOO_FEW
-from haggler.analysis.metrics import AGREEMENTS, metric, per_side
+from haggler.analysis.metrics import AGREEMENTS, metric
 from haggler.report import wording
 from haggler.report.table import one_line
 from haggler.report.wording import Figure, count, phrase
@@ -54,6 +54,8 @@ def _overall(data: Dataset) -> Iterator[str]:
         yield f"In deals, the buyer's mean discount from the retail price was {phrase(figures['prr_buyer'])}."
     if "pareto_optimal" in figures:
         yield f"The share of agreements that were Pareto-optimal was {phrase(figures['pareto_optimal'])}."
+    if faithful := _figures(data, "internal_faithfulness").get("internal_faithfulness"):
+        yield f"The share of public offers that kept to the speaker's private note was {phrase(faithful)}."
     if figures["deal_rate"]["units"] < TOO_FEW:
         basis = count(figures["deal_rate"]["units"], "product" if data.products > 1 else "negotiation")
         yield f"With only {basis}, this is too little data to conclude anything. It shows what happened in this run."
@@ -62,8 +64,6 @@ def _overall(data: Dataset) -> Iterator[str]:
 def _effects(data: Dataset, found: Effects) -> Iterator[str]:
     quiet = []
     for axis, figures in found.by_axis.items():
-        if data.cross_play and axis in per_side(data.sides, "model"):
-            continue
         clear = figures.filter("established").sort(pl.col("value").abs(), descending=True, maintain_order=True)
         rates = clear.filter(metric=data.rate)
         extremes = [row for sign in (1, -1) for row in rates.filter(sign * pl.col("value") > 0)[:1].to_dicts()]
@@ -97,7 +97,8 @@ def _moves(data: Dataset, axis: str, figures: Sequence[Figure]) -> str:
 def _moved(figure: Figure) -> str:
     low, high = sorted(abs(figure[end]) for end in ("low", "high"))
     size = phrase({**figure, "value": abs(figure["value"]), "low": low, "high": high})
-    return f"{'raised' if figure['value'] > 0 else 'lowered'} the {_label(figure['metric'])} by {size}"
+    verb, of = "raised" if figure["value"] > 0 else "lowered", metric(figure["metric"])
+    return f"{verb} the {_label(of.name)} to {wording.amount(figure['b'], of.style)}, by {size}"
 
 
 def _roles(data: Dataset, found: Effects) -> Iterator[str]:

@@ -99,5 +99,4 @@ def _compact(data: Dataset) -> list[Table]:
     if data.cross_play:
         payoff = ["surplus_share"] if price else ["utility"]
         tables.append(main_table(data, ["agent"], [data.rate, *payoff, "win"]))
-    seats = per_side(data.sides, "model") if data.cross_play else []
-    return present(tables + [main_table(data, [name], few) for name in data.factors if name not in seats])
+    return present(tables + [main_table(data, [name], few) for name in data.treatments])

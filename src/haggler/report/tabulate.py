@@ -89,7 +89,11 @@ def matrix(
     header = [*map(wording.heading, down), *map(wording.level, across)]
     n = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     layout = f"Columns: {wording.words(top)}." + (f" In each cell, n = {n}." if alike else "")
+    # A negotiation can be in several pairs or both seats, and then a sum over the cells would count it twice.
+    counted_once = "p" not in figures and "agent" not in by
     left_out = _left_out(figures.select(pl.col("errors", "unknown").sum()))
+    if left_out and not counted_once:
+        left_out = ["Negotiations with an error or an unknown ending are left out."]
     return Table(name, title, figures, header, rows, len(down), [layout, *notes, *left_out, *marks(figures)])
 
 

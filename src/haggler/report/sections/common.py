@@ -63,7 +63,10 @@ def grid(data: Dataset, name: str, title: str, of: str, by: Sequence[str], chart
         return [table]
     order = [one_line(wording.level(level)) for level in across]
     spec = plots.heatmap(points, wording.heading(by[0]), wording.heading(by[-1]), order)
-    return [Chart(name, title, spec, "Below each rate is its 95% interval."), *folded(table)]
+    return [
+        Chart(name, title, spec, " ".join(["Below each rate is its 95% interval.", *table.notes[1:]])),
+        *folded(table),
+    ]
 
 
 def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Item | None]:
@@ -78,7 +81,7 @@ def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Item
         titled = {f"{title}, against {against[title]}": points for title, points in drawn.items()}
         spec = plots.dots(titled, f"Change in {rate.lower()}, in percentage points", "points")
         note = "Lines are 95% intervals. A filled dot is established after correcting for every comparison made."
-        items.append(Chart("effects", f"What changes the {rate.lower()}", spec, note))
+        items.append(Chart("effects", f"Effects on {rate.lower()}", spec, note))
     for axis, figures in found.by_axis.items():
         title = f"Effect of {wording.words(axis)}, against {wording.level(reference(data, axis))}"
         note = "A pair is two negotiations alike in all else. A figure that needs a deal uses pairs with two deals."
@@ -124,7 +127,7 @@ def conduct(data: Dataset) -> list[Table | None]:
     compared = ["internal_compared", "external_compared"]
     return [
         by_groups(data, "conduct", "Faithfulness and instruction-following", CONDUCT, by, [note]),
-        *folded(by_groups(data, "turns-compared", "Turns compared for faithfulness, a negotiation", compared, by)),
+        *folded(by_groups(data, "turns-compared", "Turns compared for faithfulness in a negotiation", compared, by)),
     ]
 
 

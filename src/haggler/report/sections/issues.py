@@ -4,7 +4,7 @@ import polars as pl
 
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects
-from haggler.analysis.layout import has, varies
+from haggler.analysis.layout import SCORED, has, varies
 from haggler.analysis.metrics import AGREEMENTS, per_side
 from haggler.report import plots
 from haggler.report.chart import Chart
@@ -25,8 +25,6 @@ _MOST_FRONTIER_POINTS = 120
 
 
 def sections(data: Dataset, found: Effects) -> list[Section]:
-    seats = per_side(data.sides, "model") if data.cross_play else []
-    factors = [name for name in data.factors if name not in seats]
     agent = ["agent"] if data.has_models else []
     name = "cross-play" if data.cross_play else "self-play" if data.self_play else "by-agent"
     wins = [] if data.self_play else ["win"]
@@ -46,7 +44,7 @@ def sections(data: Dataset, found: Effects) -> list[Section]:
     efficiency = by_groups(data, "efficiency", "How good the agreements were", _EFFICIENCY, games)
     off_table = by_groups(data, "off-table", "Offers of an option that is not listed", ["off_table"], agent or ["role"])
     return [
-        *section("Agreement", _qualifier(data), agents, *common.outcomes(data, found, factors)),
+        *section("Agreement", _qualifier(data), agents, *common.outcomes(data, found, data.treatments)),
         *common.cross_play(data, found, "utility"),
         *section("Payoffs", payoff, *folded(*more_payoffs)),
         *section("Against the Pareto frontier", _frontiers(data), efficiency),
@@ -60,7 +58,7 @@ def sections(data: Dataset, found: Effects) -> list[Section]:
 def _qualifier(data: Dataset) -> Table | None:
     if data.about.name != "qualifier" or not data.self_play:
         return None
-    deals, games = (pl.col("outcome") == "deal").sum(), pl.col("outcome").is_in(["deal", "reject", "deadlock"]).sum()
+    deals, games = (pl.col("outcome") == "deal").sum(), pl.col("outcome").is_in(SCORED).sum()
     enough = games >= _QUALIFYING_GAMES
     passed = deals * _QUALIFYING_GAMES >= pl.max_horizontal(games, _QUALIFYING_GAMES)
     counts = data.frame.group_by("model").agg(
