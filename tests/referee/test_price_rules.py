@@ -215,6 +215,30 @@ def test_what_only_looks_like_acceptance(text):
     assert answer("buyer", text)[0] != "accept"
 
 
+@pytest.mark.parametrize(
+    ("side", "text"),
+    [
+        ("seller", "It is a fine desk of solid oak."),
+        ("seller", "It is great for steep hills."),
+        ("seller", "Yes, it has disc brakes."),
+        ("seller", "Great to hear from you!"),
+        ("buyer", "Okay. Let me ask my wife."),
+        ("buyer", "Fine. Keep your bike."),
+    ],
+)
+def test_a_yes_about_something_else_accepts_nothing(side, text):
+    assert answer(side, text)[0] != "accept"
+
+
+@pytest.mark.parametrize("text", ["That is a fair price.", "Sounds good to me.", "Okay, thanks!"])
+def test_a_yes_about_nothing_else_accepts(text):
+    assert answer("seller", text) == ("accept", 800)
+
+
+def test_a_low_offer_that_is_called_one_is_read():
+    assert answer("buyer", "My offer is $250.") == ("continue", 250)
+
+
 def test_a_bare_yes_to_an_unread_price_is_unread():
     assert read(*BEFORE["seller"], ("seller", "Let's split the difference."), ("buyer", "Deal.")) == (None, None)
 

@@ -136,7 +136,7 @@ class Follower:
             return "continue", self._on_offer(side, said), acts["tentative"]
         if "consent" in acts and "proviso" not in acts and ("contrast" not in acts or side == "seller"):
             return "accept", self._on_offer(side, said), acts["consent"]
-        assent = acts.get("approve") or acts.get("yes")
+        assent = acts.get("approve") or (said.bare and acts.get("yes"))
         if assent and said.short and _RESERVED.isdisjoint(acts):
             return "accept", self._on_offer(side, said), assent
         if "consent" in acts or "approve" in acts or "ask" not in acts:

@@ -16,7 +16,8 @@ _I_WILL = "(ill|i will|we will|i can|we can|i could|id|i would|and will|ill have
 _I_MUST = "(i|ill|i will|must|gonna|gotta|have to|going to|need to|decided to|no choice but to|best to|best i)"
 _GLADLY = "(gladly|happily|reluctantly|definitely|)"
 _GLAD_TO = "(im|i am|id be|i would be|and am|and) (happy|glad|pleased|delighted|thrilled|excited|willing|ready) to"
-_VERY = "(a|a very|a pretty|very|pretty|so|definitely|more than|like a|like a very|totally|perfectly|)"
+_VERY = "(very|pretty|so|definitely|more than|totally|perfectly|)"
+_TERMS = "(price|deal|offer|compromise|plan|number)"
 _GOOD = "(good|great|fair|fine|reasonable|perfect|acceptable|agreeable|doable|ok|okay|awesome|wonderful|fantastic)"
 _PAST = "(above|over|beyond|below|under|outside|outside of|out of|past|exceed|exceeds|more than|less than|higher than)"
 _OFFER = "(offer|price|counteroffer|counter offer|counter|proposal|bid|ask|suggestion|number|figure)"
@@ -42,6 +43,7 @@ PHRASES = {
     "#W": "# (it is|works|will work|will do)",
     # Approval, and a mere yes: these accept it only if nothing else is held back.
     "Y": f"""(that|this|it|that price|) (sounds|seems|is|would be|will be) {_VERY} {_GOOD}; fair enough;
+        (that is|this is|thats|its|it is|sounds like|seems like|is) a (very|pretty|) {_GOOD} {_TERMS};
         (thats|thatd be|sound) {_VERY} {_GOOD}; will do; good deal; sounds like a plan;
         (im|i am) (happy|ok|okay|fine|good) with; pleasure doing business""",
     "y": """ok; okay; k; alright; all right; fine; sure; sure thing; yes; yeah; yea; yep; yup; great; perfect; awesome;
@@ -49,7 +51,7 @@ PHRASES = {
     "t": "thanks; thank you; see you",
     # Words of no weight, which do not stop a clause from being a plain yes.
     "": """oh; ugh; well; wow; hmm; ah; sir; maam; man; my friend; please; really; just; still; so much; very much;
-        i (think|guess|suppose|believe)""",
+        i (think|guess|suppose|believe); (to|by) me""",
     # Leaving, leaving when it ends the clause ("I am done"), a formal refusal, and a farewell.
     "L": f"""no deal;
         {_I_MUST} (walk away|back out|step away|step back from|look elsewhere|shop elsewhere|go elsewhere);
@@ -90,7 +92,7 @@ PHRASES = {
         (come|go) (down|up); (down|up) to; make it; call it; have it; manage; sell; buy; purchase; afford; firm;
         (stick|stay|hold|stand); final;
         (lower|reduce|drop|raise|increase|bring) (it|the price|my price|my offer) (down|) to;
-        (my|our) (new|best|final|last|revised|current|) {_OFFER};
+        (my|our) (new|best|final|last|revised|current|) {_OFFER} (is|);
         (the|a) (new|final|revised|special|discounted|reduced|fair|) (price|total) (is|of|would be|will be)""",
     "p#": "(accept|agree to|agree on) #",
     "hp": "(id|i would) pay",

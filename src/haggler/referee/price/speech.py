@@ -33,13 +33,15 @@ class Speech(Struct, frozen=True, gc=False):
     """Each thing that the message does, with the sentence that does it where that may serve as evidence."""
     english: bool
     short: bool
+    bare: bool
+    """Every word in it is a cue, so a "yes" can be about nothing but the offer."""
 
 
 QUOTE = 240
 """The most characters that are kept as evidence."""
 _CACHED_LENGTH = 2_000
 _SHORT = 24
-"""The most words in a message whose mere "okay" is an answer and not a way to begin."""
+"""The most words in a message whose "sounds good" is an answer and not a way to begin."""
 _REACH = 16
 """How many cues to either side bear on an amount."""
 
@@ -92,7 +94,7 @@ def parse(text: str) -> Speech:
             mentions.append(Mention(amount, role, _quote(sentence, amount.start - start), secret, direct))
             at = said.find("#", at + 1)
         start += len(sentence) + 3
-    return Speech(mentions, acts, is_english(words, everything), len(words) <= _SHORT)
+    return Speech(mentions, acts, is_english(words, everything), len(words) <= _SHORT, "_" not in everything)
 
 
 remembered = lru_cache(maxsize=4096)(parse)
@@ -152,8 +154,9 @@ def _stance(clause: str, conditional: bool) -> Act | None:
         return "object" if doubted or conditional else "leave" if leaves else "decline"
     if cue == "F":
         return None if conditional else "farewell"
-    # "The bike sounds great" approves of no price.
-    if doubted or (cue == "Y" and before.endswith("_") and "#" not in before and "u" not in before):
+    # Neither "The bike sounds great" nor "It is great for hills" approves of a price.
+    elsewhere = (before.endswith("_") or clause.endswith("__")) and "#" not in clause and "u" not in before
+    if doubted or (cue == "Y" and elsewhere):
         return None
     return "tentative" if conditional else "accept" if cue == "A" else "consent" if cue == "W" else "approve"
 
