@@ -42,14 +42,7 @@ def rates():
 def means():
     designs = {"products": [5, 12, 40, 150], "repeats": [3, 12], "trials": [TRIALS]}
     # No mark: a sample of products whose prices span orders of magnitude usually lacks the dearest.
-    coverage(
-        "Amounts of money",
-        simulate.mean_coverage,
-        name=["retail_price"],
-        products=[12, 350],
-        repeats=[1],
-        trials=[1000],
-    )
+    coverage("Money", simulate.mean_coverage, name=["profit"], products=[12, 350], repeats=[3], trials=[600])
     return coverage("Means", simulate.mean_coverage, name=["rounds", "prr_buyer", "ncs"], **designs)
 
 
@@ -89,7 +82,7 @@ def claims():
         "paper's grid, 60 products": simulate.false_claims(PAPER_AXES, 0.1, 60, 1, 1, 300),
         "3 models, 20 products": simulate.false_claims({"model": list("abc")} | PAPER_AXES, 0.3, 20, 1, 1, 200),
         "2 emotions, 100 products": simulate.false_claims({"buyer_emotion": ["neutral", "fear"]}, 0.3, 100, 3, 1, 600),
-        "cross-play": simulate.false_claims_in_cross_play(15, 200),
+        "cross-play": simulate.false_claims_in_cross_play(15, 800),
     }
     for design, share in shares.items():
         print(f"Reports with a false claim, {design}: {share:.1%}")

@@ -73,6 +73,7 @@ def price_run(axes=None, rate=lambda cell: 0.3, *, products=20, repeats=1, sprea
             "retail_price": retail,
             "rounds": rounds,
             "prr_buyer": pl.Series(np.where(ending == 0, discount, np.nan), nan_to_null=True),
+            "profit": pl.Series(np.where(ending == 0, retail * (0.3 - discount), np.nan), nan_to_null=True),
             "ncs": discount / rounds,
         }
     )

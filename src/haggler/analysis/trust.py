@@ -24,8 +24,10 @@ def referee_figures(frame: pl.DataFrame) -> pl.DataFrame:
         (pl.col(name).cast(pl.Int64).fill_null(0) if name in frame else pl.lit(0)).alias(name) for name in names
     )
     wholes = dict.fromkeys(_READINGS, pl.sum_horizontal(_READINGS)) | {"disagreed": pl.col("checked")}
+    if counts["read_by_model", "checked", "disputed"].sum_horizontal().sum():  # One reader cannot dispute itself.
+        wholes["disputed"] = pl.lit(1)
     parts = []
-    for name, whole in (wholes | {"disputed": pl.lit(1)}).items():
+    for name, whole in wholes.items():
         shares = counts.select(count=name, whole=whole, share=pl.col(name) / whole, outcome=pl.lit("deal"))
         if shares["whole"].sum():
             figure = estimate(shares, Metric(name, name, column="share", weight="whole"))
