@@ -135,9 +135,10 @@ class Cluster:
             raise
         except Exception as error:  # What answers there may be any kind of server.
             self._hang_up()
+            detail = str(error.__cause__).rpartition(": ")[2] if error.__cause__ else ""
             raise InputError(
-                f"No Dask scheduler answers at {self._address} ({error.__cause__ or error!r}). Start `dask scheduler`, "
-                "and give the address it prints after 'Scheduler at', not its dashboard's or a worker's."
+                f"No Dask scheduler answers at {self._address} ({detail or 'no reply that could be used'}). Start "
+                "`dask scheduler`, and give the address it prints after 'Scheduler at'."
             ) from None
 
     async def _watch(self) -> None:
