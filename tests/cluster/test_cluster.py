@@ -136,7 +136,7 @@ def test_a_worker_that_joins_is_used_and_its_requests_move_when_it_is_killed(lab
     notices, late = Notices(), []
 
     async def held(request):
-        if not late:
+        if not late and request.headers["authorization"].endswith("-a"):  # One server's thread, so only once.
             late.append(stack.enter_context(lab.worker("c")))
         while not notices.count("Worker c has joined"):
             await asyncio.sleep(0.05)
