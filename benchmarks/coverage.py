@@ -41,9 +41,11 @@ def rates():
 
 def means():
     designs = {"products": [5, 12, 40, 150], "repeats": [3, 12], "trials": [TRIALS]}
-    # No mark: a sample of products whose prices span orders of magnitude usually lacks the dearest.
-    coverage("Money", simulate.mean_coverage, name=["profit"], products=[12, 350], repeats=[3], trials=[600])
-    return coverage("Means", simulate.mean_coverage, name=["rounds", "prr_buyer", "ncs"], **designs)
+    money = {"products": [12, 40], "repeats": [3], "trials": [TRIALS]}
+    passed = coverage("Money", simulate.mean_coverage, name=["profit"], prices=[0.3, 0.6], **money)
+    # Known to miss the mark: a sample of these gets an interval just when it lacks the dearest products.
+    coverage("Money, prices near the widest span", simulate.mean_coverage, name=["profit"], prices=[0.9], **money)
+    return passed & coverage("Means", simulate.mean_coverage, name=["rounds", "prr_buyer", "ncs"], **designs)
 
 
 def differences():

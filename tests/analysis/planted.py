@@ -48,10 +48,12 @@ def log_odds(rates, spread):
     return low if spread else logit(rates)
 
 
-def price_run(axes=None, rate=lambda cell: 0.3, *, products=20, repeats=1, spread=0.0, seed=0, full=False, lost=0.0):
+def price_run(
+    axes=None, rate=lambda cell: 0.3, *, products=20, repeats=1, spread=0.0, seed=0, full=False, lost=0.0, prices=1.5
+):
     """`spread` is the deviation of products in log-odds, and `lost` the share of errors and unknown endings.
 
-    `full` adds every other column, with an angry side conceding faster.
+    `prices` is the deviation of log retail prices. `full` adds every other column, with an angry side conceding faster.
     """
     axes, random = axes or {}, np.random.default_rng(seed)
     grid = cells(axes)
@@ -60,7 +62,7 @@ def price_run(axes=None, rate=lambda cell: 0.3, *, products=20, repeats=1, sprea
     deal = random.random(size) < expit(log_odds(np.array([rate(each) for each in grid]), spread)[cell] + spread * ease)
     ending = np.where(deal, 0, random.integers(1, 3, size))
     ending = np.where(random.random(size) < lost, random.integers(3, 5, size), ending)
-    retail = np.round(np.exp(random.normal(5, 1.5, products)) + 5)[item]
+    retail = np.round(np.exp(random.normal(5, prices, products)) + 5)[item]
     rounds = np.where(ending == 2, 20, 1 + random.binomial(18, expit(0.4 * ease - 1)))
     discount = random.gamma(4, 0.025, size) * np.exp(0.3 * ease - 0.045)
     frame = pl.DataFrame(

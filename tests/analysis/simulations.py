@@ -30,9 +30,9 @@ def rate_coverage(rate, products, repeats, spread, trials):
     return covered(estimate(frame, "deal_rate", ["trial"]), rate)
 
 
-def mean_coverage(name, products, repeats, trials):
+def mean_coverage(name, products, repeats, trials, prices=1.5):
     """Discounts and NCS are skewed, and go with the product effect on deals. The truth is the mean of all trials."""
-    frame = trials_of(trials, products, repeats=repeats, spread=1.0)
+    frame = trials_of(trials, products, repeats=repeats, spread=1.0, prices=prices)
     return covered(estimate(frame, name, ["trial"]), frame[name].mean())
 
 

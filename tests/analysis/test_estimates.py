@@ -110,6 +110,14 @@ def test_money_is_never_added_across_currencies():
     assert estimate(frame, "profit", ["currency"])["currency", "value"].rows() == [("JPY", 3000), ("USD", 15)]
 
 
+def test_a_mean_in_money_gets_no_interval_where_a_few_dear_products_decide_it():
+    prices = [10.0, 20.0, 30.0, 10.0, 20.0, 3000.0]
+    frame = pl.DataFrame({"outcome": ["deal"] * 6, "shop": list("aaabbb"), "retail_price": prices, "profit": prices})
+    alike, spread = estimate(frame, "profit", ["shop"]).to_dicts()
+    assert alike["low"] < 20 < alike["high"]
+    assert (spread["value"], spread["low"], spread["high"]) == (1010, None, None)
+
+
 def test_a_users_own_column_can_group_whatever_its_name_and_type():
     columns = {"value": [True, None, True], "a.b c": [1.5, 2.5, 1.5], "when": [-(2**62), 2**40, -(2**62)]}
     figures = estimate(pl.DataFrame(columns | {"outcome": endings(1, 2)}), "deal_rate", list(columns))

@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from haggler.analysis import intervals
-from haggler.analysis.layout import LEFT_OUT, Layout, ended, values
+from haggler.analysis.layout import LEFT_OUT, Layout, ended, has, values
 from haggler.analysis.metrics import Metric, metric
 
 Metrics = str | Metric | Sequence[str | Metric]
 FIGURES = ("metric", "value", "low", "high", "n", "units", "errors", "unknown", "least", "most")
+WIDEST_SPAN = 30
+"""Where retail prices span more than this factor, a few products decide a mean in money and no interval holds."""
 
 
 def estimate(frame: pl.DataFrame, metrics: Metrics, by: Sequence[str] = ()) -> pl.DataFrame:
@@ -63,6 +65,8 @@ def _figures(layout: Layout, of: Metric, left_out: Mapping[str, intervals.Codes]
     low, high = intervals.rate_interval(moments) if of.bounded else intervals.mean_interval(moments)
     if not of.bounded and of.style == "number":
         low = np.maximum(low, 0)
+    if of.adds_money and has(layout.frame, "retail_price"):
+        low, high = (np.where(layout.price_span() > WIDEST_SPAN, np.nan, bound) for bound in (low, high))
     least = most = np.full(layout.size, np.nan)
     if of.bounded and not of.needs_deal and np.isfinite(numbers[layout.scored]).all():
         everything = layout.balance(np.ones_like(layout.scored))

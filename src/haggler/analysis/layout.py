@@ -127,6 +127,14 @@ class Layout:
             weights *= (currencies == 1)[self.group]
         return weights
 
+    def price_span(self) -> Floats:
+        """For each group, its highest retail price over its lowest."""
+        prices = self.frame["retail_price"].to_numpy()
+        highest, lowest = np.zeros(self.size), np.full(self.size, np.inf)
+        np.fmax.at(highest, self.group, prices)
+        np.fmin.at(lowest, self.group, prices)
+        return highest / lowest
+
     def mean(self, numbers: Floats, weights: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
             sums = total(self.group, np.where(weights > 0, numbers, 0) * weights)

@@ -5,7 +5,7 @@ import polars as pl
 
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects
-from haggler.analysis.estimates import estimate
+from haggler.analysis.estimates import WIDEST_SPAN, estimate
 from haggler.analysis.intervals import TOO_FEW
 from haggler.analysis.layout import has, varies
 from haggler.analysis.metrics import Metric, per_side
@@ -18,10 +18,12 @@ from haggler.report.table import Table
 from haggler.report.tabulate import by_groups, slug
 
 _CONCESSION = ("ncs", "ncs_deals", "ncs_of_means", "concession_slope", "concession_slope_deals")
-_MONEY_NOTE = "Where prices differ widely, a mean in money is less sure than its interval says."
+_MONEY_NOTE = (
+    f"Where retail prices differ over {WIDEST_SPAN}-fold, the dearest decide a mean in money, and it has no interval."
+)
 _CONCESSION_NOTE = (
     "CS is the seller's mean price cut in a round. NCS divides it by the retail price in each negotiation. "
-    f"{_MONEY_NOTE} So is mean CS / mean retail."
+    f"{_MONEY_NOTE} Nor has mean CS / mean retail."
 )
 _BY_MODEL = ("deal_rate", "prr_buyer", "prr_seller", "profit", "rounds", "concession_slope", "ncs")
 _STEPS = 12
