@@ -1,0 +1,59 @@
+"""CPU for a ten-round negotiation, against tuned Inspect AI on the same server; and the rate under latency.
+
+    uv run --with inspect-ai --with 'openai[aiohttp]' benchmarks/efficiency.py
+
+Haggler runs from the command line, with its store and report. "Each" takes away a one-negotiation run's CPU.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import HAGGLER, MODEL, Cost, measure
+from server import serving
+
+import haggler
+
+STUDY = "products: [{name: Solid oak desk, retail_price: 1000, cost: 700}]\nbudget: high\n"
+AT_ONCE, LATENCY = 256, 0.2
+
+
+def ours(folder: Path, count: int, env: dict[str, str], mode: str = "auto") -> tuple[Cost, float]:
+    """The cost, and the calls for each negotiation."""
+    (study := folder / "study.yaml").write_text(f"{STUDY}repeats: {count}\nreferee: {{mode: {mode}}}\n")
+    out = tempfile.mkdtemp(dir=folder)
+    cost = measure(*HAGGLER, "run", study, "--model", MODEL, "--out", out, env=env)
+    table = haggler.load(out).negotiations
+    assert table.select("outcome", "rounds").rows() == [("deal", 10)] * count
+    return cost, table["calls"].mean()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--negotiations", type=int, default=1000)
+    parser.add_argument("--inspect-python", default=sys.executable, help="a Python that has inspect-ai")
+    options = parser.parse_args()
+    count = options.negotiations
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        with serving() as env:
+            peer = [options.inspect_python, Path(__file__).with_name("inspect_peer.py")]
+            runs = {"Inspect AI": [(measure(*peer, n, folder / "logs", env=env), 41) for n in (1, count)]}
+            for mode in ("paper", "auto"):
+                runs[f"Haggler, {mode}"] = [ours(folder, n, env, mode) for n in (1, count)]
+        each = {name: (many.cpu - one.cpu) / (count - 1) for name, ((one, _), (many, _)) in runs.items()}
+        for name, (_, (cost, calls)) in runs.items():
+            print(
+                f"{name:15} {calls:4.1f} calls | whole run {cost}, {runs['Inspect AI'][1][0].cpu / cost.cpu:4.1f}x"
+                f" | each {1000 * each[name]:6.1f} ms, {each['Inspect AI'] / each[name]:4.1f}x"
+            )
+        with serving("--latency", str(LATENCY)) as env:
+            cost, calls = ours(folder, 10 * AT_ONCE, env)
+        print(
+            f"{AT_ONCE} at once, {LATENCY} s a call: {10 * calls * LATENCY / cost.wall:.1%} of the possible rate, {cost}"
+        )
+
+
+if __name__ == "__main__":
+    main()
