@@ -50,9 +50,8 @@ def main() -> None:
             )
         with serving("--latency", str(LATENCY)) as env:
             cost, calls = ours(folder, 10 * AT_ONCE, env)
-        print(
-            f"{AT_ONCE} at once, {LATENCY} s a call: {10 * calls * LATENCY / cost.wall:.1%} of the possible rate, {cost}"
-        )
+        share = 10 * calls * LATENCY / cost.wall
+        print(f"{AT_ONCE} at once, {LATENCY} s a call: {share:.1%} of the possible rate, {cost}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """A chat-completions server on 127.0.0.1 that is cheap enough never to be the bottleneck.
 
-It plays both sides and the referee. Replies are a function of the request, and vary so that no cache of ours is flattered.
+It plays both sides and the referee. Replies follow from the request, and vary so as to flatter no cache of ours.
 """
 
 import argparse
@@ -98,7 +98,8 @@ class Connection(asyncio.Protocol):
         self.buffer = b""
         status, answer = random.choice(_FAULTS) if random.random() < self.options.faults else (200, self.answer(body))
         if not status:
-            return self.transport.abort()
+            self.transport.abort()
+            return
         head = b"HTTP/1.1 %d X\r\nContent-Type: application/json\r\nRetry-After: 0\r\n" % status
         response = b"%sContent-Length: %d\r\n\r\n%s" % (head, len(answer), answer)
         if self.options.latency:
