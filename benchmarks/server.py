@@ -94,7 +94,7 @@ class Connection(asyncio.Protocol):
         self.buffer += data
         head, found, body = self.buffer.partition(b"\r\n\r\n")
         if not found or len(body) < int(re.search(rb"(?i)content-length: (\d+)", head)[1]):
-            return None
+            return
         self.buffer = b""
         status, answer = random.choice(_FAULTS) if random.random() < self.options.faults else (200, self.answer(body))
         if not status:

@@ -133,7 +133,7 @@ class Layout:
         highest, lowest = np.zeros(self.size), np.full(self.size, np.inf)
         np.fmax.at(highest, self.group, prices)
         np.fmin.at(lowest, self.group, prices)
-        return highest / lowest
+        return np.asarray(highest / lowest)
 
     def mean(self, numbers: Floats, weights: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
