@@ -89,12 +89,33 @@ def grade(verdict: Verdict, label: Case) -> str:
     return "right" if right else "wrong"
 
 
+async def by_the_paper(game: PriceGame, transcript: Transcript, ask: Embedded) -> Verdict:
+    """The verdict of `paper` mode. Analyst calls that cannot change it are counted and not made."""
+    put_off: list[tuple[Question, Callable[[str], Any]]] = []
+
+    async def judge_only(question: Question, parse: Callable[[str], Any]) -> Any:
+        return put_off.append((question, parse)) if question.step.startswith("analyst") else await ask(question, parse)
+
+    verdict = await PriceReferee(game, Brief("paper", judge_only, 0)).review(transcript)
+    accepted = any(reading.state == "accept" and reading.reader == "model" for reading in verdict.readings)
+    while accepted and put_off:
+        if price := await ask(*put_off.pop()):
+            verdict.outcome, verdict.terms = "deal", price
+            break
+    ask.calls += len(put_off)
+    return verdict
+
+
 async def judge(cases: list[Case], mode: Mode, ask: Embedded | None) -> list[str]:
     grades = []
     for seed, case in enumerate(cases):
         game, transcript = load(case)
         try:
-            grades.append(grade(await PriceReferee(game, Brief(mode, ask, seed)).review(transcript), case["label"]))
+            if mode == "paper":
+                verdict = await by_the_paper(game, transcript, ask)
+            else:
+                verdict = await PriceReferee(game, Brief(mode, ask, seed)).review(transcript)
+            grades.append(grade(verdict, case["label"]))
         except NegotiationError:
             grades.append("unknown")
     return grades

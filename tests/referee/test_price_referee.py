@@ -226,6 +226,13 @@ async def test_a_price_that_nobody_named_is_not_believed():
     assert (await review(["b Is it new?", "s Deal."], "auto", Model(says("accept", 123)))).outcome == "unknown"
 
 
+async def test_the_buyers_next_bid_is_not_the_sellers_price_nor_its_threat_an_ending():
+    model = Model(says("reject", 750, by="buyer"), says("continue"))
+    said = ["I offer $800.", "Its quality justifies the full price.", "I'll pay $750, or I'm done here!"]
+    verdict = await play(said, "auto", model)
+    assert (verdict.outcome, [reading.offer for reading in verdict.readings]) == ("deadlock", [800, None, 750])
+
+
 async def test_the_sample_is_seeded_and_counted():
     model = Model(says("continue", 990), says("continue", 990))
     verdict = await play(haggling(2), "auto", model, sample=1)

@@ -30,7 +30,7 @@ class Prompter:
         as_chat = settings.history == "chat"
         turns = [self._turn(message) for message in heard] if as_chat else []
         if not cue.messages or (turns and turns[0].role == "assistant"):
-            turns.insert(0, ChatTurn("user", _join([self._fixed("greeting"), self._fixed("reminder")]) or "Begin."))
+            turns.insert(0, ChatTurn("user", self._fixed("greeting") or "Begin."))
         if self._bare and cue.kind == "message" and turns:
             return turns
         notes = _recent(list(cue.notes.items()), settings.notes_for_note if noting else settings.notes_for_message)

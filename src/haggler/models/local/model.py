@@ -135,7 +135,9 @@ class _Sequences:
 
     def __init__(self, count: int, at_once: int) -> None:
         self._idle = dict.fromkeys(range(count), "")  # Each one's last conversation, longest unused first.
-        self._room = asyncio.Semaphore(at_once)
+        # The first request goes alone, so that there is something to read while the other prompts are being read.
+        self._room = asyncio.Semaphore(1)
+        self._held_back = at_once - 1
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
@@ -150,3 +152,6 @@ class _Sequences:
                 yield sequence
             finally:
                 self._idle[sequence] = conversation
+                while self._held_back:
+                    self._held_back -= 1
+                    self._room.release()

@@ -80,7 +80,8 @@ class SecondReader:
             answer = replace(answer, by="buyer")
         if readings[-2].state is None:
             state: State = "reject" if (answer.state, answer.by) == ("reject", "seller") else "continue"
-            self._note(messages, turn - 1, state, self._believed(answer.price))
+            borrowed = answer.state != "accept" and self._is_buyers_new_bid(answer.price)
+            self._note(messages, turn - 1, state, None if borrowed else self._believed(answer.price))
         by_model = self._ending(messages, answer)
         if readings[-1].state is not None and readings[-2].state != "reject":
             by_rules = in_play(messages[-1], readings[-1])
@@ -156,6 +157,12 @@ class SecondReader:
                 if price in (value, value * 100, value * 1000) or mention.role in ("off", "aside"):
                     return price
         return None
+
+    def _is_buyers_new_bid(self, price: float | None) -> bool:
+        """The seller spoke first, so it cannot have asked a price that the buyer's answer is the first to propose."""
+        *earlier, answer = self._rules.said
+        proposed = any(m.amount.value == price and m.role == "proposed" for m in answer.mentions)
+        return proposed and not any(m.amount.value == price for said in earlier for m in said.mentions)
 
     def _adopt(self, messages: Sequence[Message], ending: Ending) -> Ending:
         """Makes the readings show an ending that the model found, or that it overturned."""
