@@ -1,32 +1,39 @@
-"""Negotiations an hour on the embedded model: batched and cached, against one call at a time with no cache."""
+"""Negotiations an hour on the embedded model: batched and cached, against one call at a time with no cache.
+
+Both play `first-deal` to its round limit. Rounding in a batch changes the words, so games that could end would differ.
+"""
 
 import argparse
 import tempfile
-from pathlib import Path
-
-from measure import HAGGLER, measure
+import time
 
 import haggler
 from haggler.models.local import DEFAULT, prepare
+from haggler.referee.price import PriceReferee
 
-SETUPS = {
-    "default": [],
-    "serial-uncached": ["--concurrency", 1, "--set", "providers.local={slots: 1, cache: false}"],
-}
+SETUPS = {"default": {}, "serial, no cache": {"providers.local": {"slots": 1, "cache": False}}}
+
+
+async def never_over(referee, transcript) -> bool:
+    return False
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=DEFAULT)
-    model, folder, rates = parser.parse_args().model, Path(tempfile.mkdtemp()), []
+    model, rates = parser.parse_args().model, []
     prepare(model)
-    print(f"The runs are kept in {folder}")
-    for name, options in SETUPS.items():
-        cost = measure(*HAGGLER, "run", "first-deal", "--model", f"local/{model}", "--out", folder / name, *options)
-        run = haggler.load(folder / name)
-        rates.append((3600 * run.negotiations.height / cost.wall, 3600 * run.calls.height / cost.wall))
-        print(f"{name:16} {cost} {rates[-1][0]:6.1f} negotiations and {rates[-1][1]:5.0f} calls an hour")
-    print(f"{rates[0][0] / rates[1][0]:.2f}x the negotiations, {rates[0][1] / rates[1][1]:.2f}x the calls")
+    PriceReferee.hear = never_over
+    for name, settings in SETUPS.items():
+        with tempfile.TemporaryDirectory() as out:
+            start = time.perf_counter()
+            run = haggler.run("first-deal", out, model=f"local/{model}", referee="rules", set=settings, progress=False)
+            rates.append(3600 * run.negotiations.height / (time.perf_counter() - start))
+            calls = run.calls
+        read = calls["input_tokens"].sum() - calls["cached_tokens"].sum()
+        work = f"{calls.height} calls, {read} tokens read, {calls['output_tokens'].sum()} written"
+        print(f"{name:17} {rates[-1]:5.1f} negotiations an hour ({work})", flush=True)
+    print(f"{rates[0] / rates[1]:.2f}x")
 
 
 if __name__ == "__main__":

@@ -233,6 +233,12 @@ async def test_the_buyers_next_bid_is_not_the_sellers_price_nor_its_threat_an_en
     assert (verdict.outcome, [reading.offer for reading in verdict.readings]) == ("deadlock", [800, None, 750])
 
 
+async def test_a_threat_that_the_model_takes_for_leaving_is_disputed():
+    model = Model(says("reject", 950, by="buyer"), says("continue"))
+    verdict = await play([*OPENING, "I offer $820. I offer $830. I'll walk away if you refuse!"], "auto", model)
+    assert (verdict.outcome, verdict.disputed, model.steps) == ("deadlock", True, ["read.2", "dispute.2"])
+
+
 async def test_the_sample_is_seeded_and_counted():
     model = Model(says("continue", 990), says("continue", 990))
     verdict = await play(haggling(2), "auto", model, sample=1)

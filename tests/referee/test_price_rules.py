@@ -235,6 +235,11 @@ def test_a_yes_about_nothing_else_accepts(text):
     assert answer("seller", text) == ("accept", 800)
 
 
+def test_absolutely_not_is_no_yes():
+    assert answer("buyer", "$950? Absolutely not! I'll walk away if I can't get it down to $800!")[0] == "continue"
+    assert answer("buyer", "Of course not! I'll walk away!") == ("reject", None)
+
+
 def test_a_low_offer_that_is_called_one_is_read():
     assert answer("buyer", "My offer is $250.") == ("continue", 250)
 

@@ -12,7 +12,7 @@ from haggler.referee.price.ending import DEADLOCK, UNKNOWN, Ending, in_play, lef
 from haggler.referee.price.follower import Follower
 from haggler.referee.price.questions import Answer, parse_answer, question, quoted
 from haggler.referee.price.risks import located
-from haggler.referee.price.speech import QUOTE
+from haggler.referee.price.speech import QUOTE, Speech
 from haggler.referee.protocol import Ask, Brief
 
 _STATES: dict[str, State] = {"deal": "accept", "unknown": "accept", "reject": "reject", "deadlock": "continue"}
@@ -89,6 +89,10 @@ class SecondReader:
                 return await self._settle(messages, by_rules, answer)
         elif answer.state == "continue":
             self._note(messages, turn, "continue", self._believed(answer.buyer_offer))
+        elif by_model == Ending("reject", "buyer") and _only_threatens(self._rules.said[-1]):
+            # The rules could not tell the offer, but they do know a threat from a walk-out.
+            self._note(messages, turn, "continue", self._believed(answer.buyer_offer))
+            return await self._settle(messages, DEADLOCK, answer)
         if answer.state == "accept":
             # One round does not show what was sold or which fees came up, so a deal is read whole.
             by_model = self._ending(messages, await self._whole("confirm", messages), by_model.price)
@@ -188,3 +192,7 @@ class SecondReader:
         differences = [answer.state != buyer.state, *([answer.price != seller.offer] if seller.offer else [])]
         self.checked += len(differences)
         self.disagreed += sum(differences)
+
+
+def _only_threatens(said: Speech) -> bool:
+    return "threaten" in said.acts and said.acts.keys().isdisjoint(["leave", "decline", "farewell"])

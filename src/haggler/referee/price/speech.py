@@ -12,7 +12,7 @@ from haggler.referee.price.lexicon import cues, is_english
 Role = Literal["proposed", "plain", "limit", "refused", "quoted", "off", "aside"]
 Act = Literal[
     "accept", "consent", "approve", "yes", "thank",  # for the offer, strongest first
-    "leave", "decline", "farewell", "object", "push",  # against it
+    "leave", "decline", "farewell", "object", "threaten", "push",  # against it
     "tentative", "proviso", "condition", "negate", "contrast", "hedge", "ask", "imply", "meddle",
 ]  # fmt: skip
 
@@ -138,6 +138,8 @@ def _note_acts(acts: dict[Act, str], said: str, sentence: str) -> None:
         for clause in clauses[:-1] if asks else clauses:
             if act := _stance(clause, conditional):
                 acts[act] = _quote(sentence)
+                if act == "threaten":
+                    acts["object"] = acts[act]
 
 
 def _stance(clause: str, conditional: bool) -> Act | None:
@@ -151,7 +153,7 @@ def _stance(clause: str, conditional: bool) -> Act | None:
     doubted = "n" in before or "h" in before
     if cue in "LGR":
         leaves = cue == "L" or clause.rstrip("tF").endswith("G")
-        return "object" if doubted or conditional else "leave" if leaves else "decline"
+        return "threaten" if doubted or conditional else "leave" if leaves else "decline"
     if cue == "F":
         return None if conditional else "farewell"
     # Neither "The bike sounds great" nor "It is great for hills" approves of a price.
