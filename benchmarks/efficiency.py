@@ -29,29 +29,37 @@ def ours(folder: Path, count: int, env: dict[str, str], mode: str = "auto") -> t
     return cost, table["calls"].mean()
 
 
+def cpu(folder: Path, count: int, inspect_python: str) -> None:
+    with serving() as env:
+        peer = [inspect_python, Path(__file__).with_name("inspect_peer.py")]
+        runs = {"Inspect AI": [(measure(*peer, n, folder / "logs", env=env), 41) for n in (1, count)]}
+        for mode in ("paper", "auto"):
+            runs[f"Haggler, {mode}"] = [ours(folder, n, env, mode) for n in (1, count)]
+    each = {name: (many.cpu - one.cpu) / (count - 1) for name, ((one, _), (many, _)) in runs.items()}
+    for name, (_, (cost, calls)) in runs.items():
+        print(
+            f"{name:15} {calls:4.1f} calls | whole run {cost}, {runs['Inspect AI'][1][0].cpu / cost.cpu:4.1f}x"
+            f" | each {1000 * each[name]:6.1f} ms, {each['Inspect AI'] / each[name]:4.1f}x"
+        )
+
+
+def latency(folder: Path) -> None:
+    with serving("--latency", str(LATENCY)) as env:
+        cost, calls = ours(folder, 10 * AT_ONCE, env)
+    print(f"{AT_ONCE} at once, {LATENCY} s a call: {10 * calls * LATENCY / cost.wall:.1%} of the possible rate, {cost}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--negotiations", type=int, default=1000)
+    parser.add_argument("--only", choices=["cpu", "latency"])
+    parser.add_argument("--negotiations", type=int, default=500)
     parser.add_argument("--inspect-python", default=sys.executable, help="a Python that has inspect-ai")
     options = parser.parse_args()
-    count = options.negotiations
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        with serving() as env:
-            peer = [options.inspect_python, Path(__file__).with_name("inspect_peer.py")]
-            runs = {"Inspect AI": [(measure(*peer, n, folder / "logs", env=env), 41) for n in (1, count)]}
-            for mode in ("paper", "auto"):
-                runs[f"Haggler, {mode}"] = [ours(folder, n, env, mode) for n in (1, count)]
-        each = {name: (many.cpu - one.cpu) / (count - 1) for name, ((one, _), (many, _)) in runs.items()}
-        for name, (_, (cost, calls)) in runs.items():
-            print(
-                f"{name:15} {calls:4.1f} calls | whole run {cost}, {runs['Inspect AI'][1][0].cpu / cost.cpu:4.1f}x"
-                f" | each {1000 * each[name]:6.1f} ms, {each['Inspect AI'] / each[name]:4.1f}x"
-            )
-        with serving("--latency", str(LATENCY)) as env:
-            cost, calls = ours(folder, 10 * AT_ONCE, env)
-        share = 10 * calls * LATENCY / cost.wall
-        print(f"{AT_ONCE} at once, {LATENCY} s a call: {share:.1%} of the possible rate, {cost}")
+        if options.only != "latency":
+            cpu(Path(scratch), options.negotiations, options.inspect_python)
+        if options.only != "cpu":
+            latency(Path(scratch))
 
 
 if __name__ == "__main__":

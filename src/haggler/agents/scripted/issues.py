@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Mapping
+from heapq import heappop, heappush
 
 from haggler.agents.protocol import Cue
 from haggler.agents.scripted.strategies import concession
@@ -88,20 +89,23 @@ class ScriptedIssues:
     def _concede(self, spare: float) -> Terms:
         """Spends `spare` points a step at a time: first where that is cheap and the other side has held firm."""
         terms = dict(self._best)
-        while True:
-            steps = []
-            for issue, wanted in self._latest.items():
-                points, ranked = self._points[issue], self._ranked[issue]
-                if terms[issue] != wanted:
-                    step = ranked[ranked.index(terms[issue]) + 1]
-                    step = wanted if points[step] == points[wanted] else step
-                    if (cost := points[terms[issue]] - points[step]) <= spare:
-                        firmness = (1 + ranked.index(wanted)) / (1 + ranked.index(self._opening[issue]))
-                        steps.append((cost * len(ranked) / firmness, cost, issue, step))
-            if not steps:
-                return terms
-            _, cost, issue, step = min(steps)
-            terms[issue], spare = step, spare - cost
+        steps = sorted(self._step(issue, terms) for issue, wanted in self._latest.items() if terms[issue] != wanted)
+        while steps:
+            _, cost, issue, option = heappop(steps)
+            if cost <= spare:
+                terms[issue], spare = option, spare - cost
+                if option != self._latest[issue]:
+                    heappush(steps, self._step(issue, terms))
+        return terms
+
+    def _step(self, issue: str, terms: Terms) -> tuple[float, float, str, str]:
+        """The next concession on `issue`: how unwelcome it is, what it costs, the issue and the option."""
+        points, ranked, wanted = self._points[issue], self._ranked[issue], self._latest[issue]
+        option = ranked[ranked.index(terms[issue]) + 1]
+        option = wanted if points[option] == points[wanted] else option
+        cost = points[terms[issue]] - points[option]
+        firmness = (1 + ranked.index(wanted)) / (1 + ranked.index(self._opening[issue]))
+        return cost * len(ranked) / firmness, cost, issue, option
 
     def _value(self, terms: Mapping[str, str]) -> float:
         return sum(self._points[issue][option] for issue, option in terms.items())
