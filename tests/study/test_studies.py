@@ -67,6 +67,15 @@ def test_every_axis_is_a_column_spelled_one_way(play):
     assert run.negotiations.select("max_rounds", "buyer_emotion").n_unique() == 4
 
 
+def test_a_study_as_people_paste_and_edit_it(play):
+    Path("s.yaml").write_text(
+        "name: 2027\nmodel:\xa0scripted/linear\nsample: 1\nreferee:\nagents:\n  # notes: true\n"
+        "buyer:\n\xa0\xa0model: scripted/hardliner\nseller:\n",
+        encoding="utf-8",
+    )
+    assert set(play("s.yaml").negotiations.select("buyer_model", "seller_model").rows()) == {(HARD, LINEAR)}
+
+
 def test_a_sample_spreads_over_the_categories_and_grows_without_changing(play):
     def drawn(count):
         return play({"model": HARD, "sample": count, "budget": "high", "max_rounds": 1}).negotiations
@@ -113,6 +122,8 @@ def test_the_default_referee(serve, play):
         ("cases: [{name: a}, {name: b}]", "line 2: cases: 'a' and 'b' set the same things"),
         ("pairing: cross", "line 1: model: `pairing: cross` needs two or more models"),
         ("only: electronic", "line 2: only: .* Did you mean 'electronics'"),
+        ("game: prise", "line 2: game: .* Did you mean 'price'"),
+        ("name: ../up", "line 2: name: it names a folder"),
         ("seed: 1\nseed: 2", "line 3: seed: this key is given twice"),
         ("buyer: {emotion: fear", "line 3: this is not valid YAML"),
         ("game: rentl", "line 2: game: .* Did you mean 'rental'"),

@@ -51,14 +51,17 @@ def read_yaml(path: Path) -> Document:
 
 def parse_yaml(text: str, name: str) -> Document:
     document = Document(name)
+    text = text.replace("\xa0", " ")  # Pasted from a page, it looks like an indent and is not one.
     try:
         _check_depth(text, name)
         root = yaml.compose(text, Loader=yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        near = "".join(text.split("\n")[line - 1 : line])[:40]
         raise InputError(
-            f"{name}, line {line}: this is not valid YAML ({error.problem}). "
-            "Indent with spaces, close every bracket, and quote text that holds ': ' or starts with a brace."
+            f"{name}, line {line}: this is not valid YAML, at {near!r} ({error.problem}). "
+            "Indent with spaces and not tabs, close every bracket, "
+            "and quote text that holds ': ' or starts with a brace."
         ) from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{name} holds control characters. Save it again as plain UTF-8 text.") from None

@@ -38,7 +38,9 @@ def bundled_games() -> dict[str, str]:
 def load_setting(value: object, base: Path) -> tuple[Setting, dict[str, Issue]]:
     """The setting, and the issues that come with it by name."""
     names = _bundled_names()
-    return _load(str(_BUNDLED / f"{value}.yaml") if value in names else value, base, "game", names, _setting)
+    return _load(
+        str(_BUNDLED / f"{value}.yaml") if value in names else value, base, "game", ["price", *names], _setting
+    )
 
 
 def load_issue(value: object, setting: Setting, known: Mapping[str, Issue], base: Path) -> Issue:

@@ -75,6 +75,9 @@ def make_plan(source: Source, *, self_referee: bool = True) -> Plan:
         items = [Item(digest(), {})]
         builder = Builder(study, source.root, setting.sides, None, setting, issues)
         settings.setdefault(("first",), replace(source.root, value=list(setting.sides)))
+    for group in (*builder.sides, "agents", "weights"):  # All its lines may be commented out.
+        if (group,) in settings and settings[group,].value is None:
+            del settings[group,]
     for flat in (settings, *read_cases(settings.get(("cases",))).values()):
         _check_keys(flat, builder, in_case=flat is not settings)
 

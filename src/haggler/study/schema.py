@@ -1,5 +1,6 @@
 """The settings of a study, other than a side's, and how a wrong one is reported."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
@@ -18,6 +19,14 @@ Listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple) 
 Rounds = Annotated[int, Field(ge=1, le=1000)]
 
 
+def _folder_name(value: object) -> str:
+    if not re.fullmatch(r'[^./\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{0,59}', name := str(value).strip()):
+        raise ValueError(
+            'it names a folder, so use up to 60 characters, no leading dot and none of / \\ : * ? " < > |.'
+        )
+    return name
+
+
 class Precision(Settings):
     width: float = Field(gt=0)
     """The half-width of a 95% interval, in the metric's own units: 0.02 is 2 points of a rate."""
@@ -31,7 +40,7 @@ class Precision(Settings):
 class StudySettings(Settings):
     """What holds for a whole study, and so is never an axis."""
 
-    name: str | None = Field(default=None, pattern=r"^\w[\w .-]{0,99}$")
+    name: Annotated[str, BeforeValidator(_folder_name)] | None = None
     description: str = ""
     game: Any = "price"
     repeats: int = Field(default=1, ge=1, le=1_000_000)

@@ -98,7 +98,8 @@ def flatten(group: Given) -> Flat:
         else:
             entries = {(name, inner): child for inner, child in _children(given)}
         if name == "referee" and (name,) in entries:
-            entries = {(name, "mode" if given.value in ("auto", "paper", "rules") else "model"): given}
+            is_mode = str(given.value).lower() in ("auto", "paper", "rules")
+            entries = {} if given.value is None else {(name, "mode" if is_mode else "model"): given}
         flat |= entries
     return flat
 
