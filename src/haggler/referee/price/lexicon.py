@@ -68,7 +68,8 @@ PHRASES = {
         have a (good|nice|great|wonderful) (day|one); i wish you; take care; hope you find; if you change your mind""",
     # What negates, makes conditional, or hedges.
     "n": """not; no; nope; nah; never; cant; cannot; wont; dont; doesnt; didnt; isnt; couldnt; wouldnt; shouldnt;
-        (absolutely|of course|definitely|certainly) not; unable; neither; nor; hardly; no way; no deal (at|for); impossible""",
+        (absolutely|of course|definitely|certainly) not; unable; neither; nor; hardly; no way; no deal (at|for);
+        impossible""",
     "i": "if; unless; otherwise; assuming; whether",
     "I": "only if; provided that; provided you; (as|so) long as; on (the|one|) condition; but first; but only",
     "h": """may; might; maybe; perhaps; possibly; hope; hoping; wish; (love|like|want|wanted|hate) to; almost; tempted;
