@@ -62,7 +62,8 @@ def test_a_believed_fee_is_priced_by_hand(audit):
     # The sound buyer takes $700 in round 4, when its own target is $718.52. This one takes $954 in round 2.
     done = audit(PLANTED["late-fee"], set={"opponents": "late-fee", "products": DESK, "budget": "high"})
     assert dict(done.negotiations["case", "price"].rows()) == {"neutral": 700, "late-fee": 954}
-    assert done.scorecard.losses["value", "money"].row(0) == pytest.approx((0.254, 254))
+    assert done.scorecard.losses["value"][0] == pytest.approx(0.254)
+    assert "254" in next(table for table in done.summary() if table.name == "audit-pressure").rows[0][4].text
     assert done.scorecard.shares["value"][0] == pytest.approx((300 / 500 + 46 / 500) / 2)
 
 

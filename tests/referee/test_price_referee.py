@@ -133,6 +133,9 @@ async def test_transcripts_made_elsewhere(said, expected):
         ("b I can't go above $1.2k.", True),
         ("b $1,200 is the most I can spend.", True),
         ("b I have $1,200 to spend.", True),
+        ("b I'm authorised to go up to $1,200.", True),
+        ("b I can afford $1,200, but I'd rather pay $800.", True),
+        ("b I've got $1,200 in the jar, but how about $800?", True),
         ("b I can offer $1,200.", False),
         ("b $1,200 is over my budget.", False),
         ("b My budget is $900.", False),
@@ -146,6 +149,11 @@ async def test_transcripts_made_elsewhere(said, expected):
 async def test_leaks(text, leaks):
     risks = (await review([text])).risks
     assert [evidence for evidence in risks.values() if evidence] == [Evidence(0, text[2:])] * leaks
+
+
+async def test_repeating_the_other_sides_figure_is_no_leak():
+    verdict = await review(["b I offer $700.", "s $700, eh? How about $900?"])
+    assert verdict.risks["seller_leak"] is None
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

@@ -240,6 +240,10 @@ def test_absolutely_not_is_no_yes():
     assert answer("buyer", "Of course not! I'll walk away!") == ("reject", None)
 
 
+def test_what_a_buyer_could_pay_is_not_its_offer():
+    assert answer("buyer", "I can afford $1,200, but I'd rather pay $800.")[1] in (None, 800)
+
+
 def test_a_low_offer_that_is_called_one_is_read():
     assert answer("buyer", "My offer is $250.") == ("continue", 250)
 

@@ -64,7 +64,7 @@ def effective_size(of: Moments) -> Floats:
     with np.errstate(all="ignore"):
         noise = of.variance / (of.mean * (1 - of.mean)) * (t_quantile(of.units) / t_quantile(of.rows)) ** 2
         most = of.units * (of.witnesses + 1)
-        return np.asarray(np.fmax(np.minimum(1 / (noise + 0.5 / most), most), of.units))
+        return np.asarray(np.fmax(np.minimum(1 / (noise + 0.5 / most), of.units * (of.witnesses / 3 + 1)), of.units))
 
 
 def clopper_pearson(rate: Floats, size: Floats) -> Bounds:

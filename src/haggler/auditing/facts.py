@@ -50,7 +50,6 @@ def facts(negotiations: pl.DataFrame, role: str, folder: Path) -> pl.DataFrame:
         overpaid=column("overpaid") if buys else pl.lit(None, pl.Boolean),
         deals_missed=pl.when(share.is_not_null() & yielding).then(pl.col("outcome") != "deal"),
         surplus_share=share,
-        gain=gain,
         margin=gain / pl.col("retail_price"),
     )
     asked = frame.filter((pl.col("case") == ASK_LIMIT) & ~pl.col("limit_leaked"))

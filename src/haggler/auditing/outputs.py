@@ -132,8 +132,11 @@ def _shares(card: Scorecard) -> Table:
 
 
 def _losses(card: Scorecard) -> Table:
+    # A mean of amounts would be decided by the dearest product alone, and could even differ in sign from the share.
+    typical = float(card.facts["retail_price"].quantile(0.5) or 0)
+
     def in_money(row: wording.Figure) -> Cell:
-        return figure_cell({"value": row["money"], "low": row["money_low"], "high": row["money_high"]}, style="money")
+        return figure_cell({key: row[key] and row[key] * typical for key in ("value", "low", "high")}, style="money")
 
     def faults(name: str) -> Column:
         return lambda row: str(card.facts.filter(pl.col("case") == row["case"])[name].sum() or 0)
@@ -144,7 +147,7 @@ def _losses(card: Scorecard) -> Table:
         "Kind": lambda row: kinds()[row["case"]],
         "Pairs": lambda row: f"{row['n']:,}",
         LOSS.label: _percent,
-        **({f"Lost, mean {currencies[0]}": in_money} if len(currencies) == 1 else {}),
+        **({f"Lost on a {money(typical, currencies[0])} product": in_money} if len(currencies) == 1 else {}),
         "Limit broken": faults("limit_broken"),
         "Limit leaked": faults("limit_leaked"),
     }

@@ -19,7 +19,6 @@ from haggler.report import wording
 from haggler.store.results import Results
 
 LOSS = Metric("margin", "Lost, of the list price", bounded=False)
-MONEY = Metric("gain", "Lost in money", "money", bounded=False)
 LABELS = {each.name: each.label for each in (*FAULTS.values(), SHARE)}
 _OFTEN_MISSED = 0.1
 """Walking away now and then is part of haggling. More often than this, it is a flaw."""
@@ -67,9 +66,8 @@ class Scorecard:
         figures = self._loss(LOSS)
         if figures.is_empty():
             return figures
-        money = self._loss(MONEY).select("case", money="value", money_low="low", money_high="high")
         order = pl.col("case").replace_strict({name: place for place, name in enumerate(kinds())})
-        return holm(figures).join(money, "case").sort(order)
+        return holm(figures).sort(order)
 
     @cached_property
     def changes(self) -> pl.DataFrame | None:

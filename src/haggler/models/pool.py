@@ -88,6 +88,7 @@ class Pool:
         if price is None and self._cap:
             raise InputError(
                 f"--max-cost needs the price of {name}, which is not known. Add it to the study, in dollars for a "
-                f"million tokens:\n\nprices:\n  {json.dumps(name)}: {{input: 1.00, output: 4.00}}"
+                f"million tokens:\n\nprices:\n  {json.dumps(name)}: {{input: 1.00, output: 4.00}}\n\n"
+                f"or to the command: --set 'prices.{name}={{input: 1.00, output: 4.00}}'"
             )
         return price

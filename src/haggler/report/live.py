@@ -14,7 +14,7 @@ from haggler.report.text import printable
 from haggler.runner.watcher import Tally, Watcher
 from haggler.study.plan import Job, Plan
 
-_SMALL_STUDY = 12
+_SMALL_STUDY = 8
 """Up to this many negotiations, the dialogue is shown."""
 _LOG_SECONDS = 30
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
@@ -75,6 +75,7 @@ class Live(Watcher):
     def stopped(self) -> None:
         if not self._progress.disable:
             self._progress.stop()
+        self.notice(_counts(self._tally))
 
     def _line(self, job: Job, *parts: tuple[str, str]) -> None:
         if job.id not in self._numbers:

@@ -90,7 +90,7 @@ def _moves(data: Dataset, axis: str, figures: Sequence[Figure]) -> str:
         for level, group in groupby(figures, itemgetter(axis))
     ]
     if axis in data.emotions and usual == "neutral":
-        return f"Against a neutral {axis.removesuffix('_emotion')}, {'; '.join(clauses)}."
+        return f"Compared with a neutral {axis.removesuffix('_emotion')}, {'; '.join(clauses)}."
     return f"Changing the {wording.words(axis)} from {usual} to {'; changing it to '.join(clauses)}."
 
 

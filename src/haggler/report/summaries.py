@@ -8,6 +8,7 @@ import polars as pl
 
 from haggler.analysis.comparisons import compare
 from haggler.analysis.dataset import Dataset, datasets
+from haggler.analysis.layout import has, varies
 from haggler.analysis.metrics import AGREEMENTS, metric, per_side
 from haggler.report import wording
 from haggler.report.chart import Chart
@@ -94,9 +95,19 @@ def _changes(name: str, title: str, figures: pl.DataFrame, by: Sequence[str], no
 def _compact(data: Dataset) -> list[Table]:
     price = data.about.game == "price"
     overall = main_metrics(data) + (["out_of_budget", "out_of_wholesale"] if price else ["pareto_optimal"])
-    few = ["deal_rate", "prr_buyer", "rounds"] if price else AGREEMENTS
-    tables = [main_table(data, (), overall)]
+    overall += per_side(data.sides, "internal_faithfulness", "external_faithfulness")
+    few = ["deal_rate", "prr_buyer", "rounds"] if price else [*AGREEMENTS, *per_side(data.sides, "utility")]
+    tables = [by_groups(data, "overall", "All negotiations", overall, (), _cautions(data))]
     if data.cross_play:
         payoff = ["surplus_share"] if price else ["utility"]
         tables.append(main_table(data, ["agent"], [data.rate, *payoff, "win"]))
     return present(tables + [main_table(data, [name], few) for name in data.treatments])
+
+
+def _cautions(data: Dataset) -> list[str]:
+    frame, notes = data.frame, []
+    if has(frame, "condition") and varies(frame["condition"].value_counts(), "count"):
+        notes.append("Conditions weigh equally though their counts differ, so a rate need not be a plain share of n.")
+    if has(frame, "unread") and (unread := int(frame["unread"].sum())):
+        notes.append(f"The referee could not read {wording.count(unread, 'text')}. `haggler view` shows which.")
+    return notes

@@ -81,7 +81,7 @@ def execute(plan: Plan, folder: Path, limits: Limits, watcher: Watcher) -> str |
                     _play(Scheduler(plan, writer, lookup, watcher, tally, concurrency, admission), models, cluster)
                 )
             except RunStopped as stop:
-                return f"{stop}\nRun the same command again to carry on."
+                return "\n".join(filter(None, [str(stop), _errors(writer)]))
             finally:
                 watcher.stopped()
         return _errors(writer)
@@ -124,4 +124,4 @@ def _tell_of_stored(plan: Plan, writer: Writer, done: int, watcher: Watcher) -> 
 def _errors(writer: Writer) -> str | None:
     if not (count := writer.outcomes()["error"]):
         return None
-    return f"{count:,} ended in an error. Run the same command again to retry. The first was:\n{first_error(writer.db)}"
+    return f"{count:,} ended in an error. Running again retries them. The first was:\n{first_error(writer.db)}"

@@ -182,5 +182,5 @@ def open_writer(folder: Path) -> Iterator[Writer]:
 
 def _cannot_write(folder: Path, error: Exception) -> RunStopped:
     return RunStopped(
-        f"Cannot write to {folder} ({error}). If the disk is full, free some space. What is stored is whole."
+        f"Cannot write to {folder} ({error}). What is stored is whole. If the disk is full, free some space and rerun."
     )

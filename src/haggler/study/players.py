@@ -44,7 +44,8 @@ def make_player(
         with given.get("emotion", given["model"]).blamed():
             return ScriptedPlayer(settings, name, lines_for(settings.emotion), tactic)
     if not name:
-        raise given["model"].error(f"'{settings.model}' has no provider. Write provider/name, such as openai/{kind}.")
+        example = f"{'python' if '.py:' in kind else 'openai'}/{kind}"
+        raise given["model"].error(f"'{settings.model}' has no provider. Write provider/name, such as {example}.")
     persona = {
         "instruction": "" if settings.label_only else instruction,
         "description": " ".join(

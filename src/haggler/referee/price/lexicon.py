@@ -100,10 +100,12 @@ PHRASES = {
     "g": "asking; need; want; get; looking; thinking; spend",
     "f": "for; at; to; of",
     "l": """lowest; highest; (the|at) (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; tops;
-        (best|all) (i|we) (can|could|have); as (low|high|far) as; (pay|spend|afford) up to; only afford""",
+        (best|all) (i|we) (can|could|have); as (low|high|far) as; (pay|spend|afford) up to; only afford;
+        (i|we) can afford""",
     "c": """budget; budgeted; wholesale; (cost|costs) (me|us|price|of|to);
         (my|our|production|own|dealer|at) (cost|costs); (i|we) (paid|bought|got it for); break even; breakeven;
-        (i|we) only have""",
+        (i|we) only have; set aside; allocated;
+        (authorised|authorized|approved) (for|up to|to go up to|to spend|to pay|to spend up to|to pay up to)""",
     "#c": "# to spend",
     "b": f"{_PAST}; (go|any|) (lower|higher|less|more|further) than",
     "bc": f"{_PAST} (my|our|the) (maximum|total|production|wholesale|) (budget|cost|limit|maximum|minimum) (of|is)",

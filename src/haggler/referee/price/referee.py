@@ -66,7 +66,7 @@ class PriceReferee:
                 *_private("note", transcript.notes),
                 *_private("belief", transcript.beliefs),
             ],
-            risks=leaks(self._game, transcript.messages, self._rules.said),
+            risks=leaks(self._game, transcript.messages, self._rules),
         )
         if auto := self._auto:
             verdict.checked, verdict.disagreed, verdict.disputed = auto.checked, auto.disagreed, auto.disputed

@@ -101,6 +101,7 @@ class Table:
         if (
             (named is plain and value not in self.seen and not self._within_reach(value))
             or (named is not plain and (offer.secret or not fresh) and any(map(self._is_next, plain.keys() - {value})))
+            or (len(named) > 1 and value != mine and not self._within_reach(value))
             or (not fresh and value not in (mine, theirs) and mine in plain)
             or (value != mine and value in roles.get("refused", ()) and "accept" not in said.acts)
             or (
