@@ -47,8 +47,8 @@ class Engine(threading.Thread):
         self._path = path
         self._threads = threads
         self._sequences = sequences
-        self._context = context
-        self._total_context = total_context
+        self._tokens_each = context
+        self._tokens_in_all = total_context
 
     def run(self) -> None:
         try:
@@ -94,8 +94,8 @@ class Engine(threading.Thread):
         # One pool of attention memory holds every sequence, so an idle conversation stays cached until room runs out.
         settings.kv_unified = True
         settings.n_parallel = self._sequences
-        settings.n_ctx = self._total_context
-        settings.kv_unified_per_slot = self._context
+        settings.n_ctx = self._tokens_in_all
+        settings.kv_unified_per_slot = self._tokens_each
         settings.cache_idle_slots = False
         settings.cache_ram_mib = 0
         # Short batches read prompts as fast as long ones, and let the first speaker answer while others still read.

@@ -85,7 +85,8 @@ PHRASES = {
     "w": """lower; higher; (do|any) better; better (price|offer|deal); (wiggle|any) room; flexibility (on|in|with);
         (you|to) (come|go) (down|up) (a|any|more|further|some|on); (reduce|drop) (it|the price); (come|get) closer;
         reconsider; (think|thinking) (about it|it over); let me (think|check|consider); sleep on it;
-        (state|name|what is|whats) your (best|lowest|final|) (price|offer); get back to you""",
+        (state|name|what is|whats) your (best|lowest|final|) (price|offer); get back to you;
+        (negotiate|haggle) (further|more); keep negotiating""",
     "s": "sorry; unfortunately; sadly; (im|i am) afraid",
     # Cues before an amount: proposed, wanted, the speaker's utmost, a secret, a bound, the other's, somebody else's.
     "p": f"""(how|what) about; (hows|how does|how would); why (not|dont we); what if; (offer|offering) (you|it|); do;
