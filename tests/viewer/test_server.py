@@ -218,7 +218,7 @@ def test_marks_may_overlap():
 def test_a_disputed_ending_is_listed_and_explained(scored, tmp_path):
     folder = shutil.copytree(scored.folder, tmp_path / "run")
     with closing(sqlite3.connect(folder / "run.db")) as db, db:
-        for table, column in (("results", "columns"), ("verdicts", "json")):
+        for table, column in (("results", "columns"), ("verdicts", "packed")):
             db.execute(
                 f"UPDATE {table} SET {column} = json_set({column}, '$.disputed', json('true'))"
                 " WHERE negotiation = (SELECT n FROM negotiations WHERE id = 'dear')"

@@ -99,9 +99,10 @@ class SharedLoop:
             answer.cancel()
 
     async def _answers(self) -> bool:
-        ping = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(asyncio.sleep(0), self._loop))
-        await asyncio.wait([ping], timeout=_PING_SECONDS)
-        return not ping.cancel() and not self._blocked
+        ping: Future[None] = Future()
+        self._loop.call_soon_threadsafe(ping.set_result, None)
+        await asyncio.wait([asyncio.wrap_future(ping)], timeout=_PING_SECONDS)
+        return ping.done() and not self._blocked
 
     @staticmethod
     def _serve(loop: asyncio.AbstractEventLoop) -> None:

@@ -63,8 +63,13 @@ def _html(item: Item) -> Markup:
     if isinstance(item, Chart):
         return _CHART.format(item, Markup(item.svg()))
     if isinstance(item, Table):
-        if len(item.rows) > MOST_ROWS:
-            note = f"These are the first {MOST_ROWS} of {len(item.rows):,} rows. --table {item.name} prints them all."
-            item = replace(item, rows=item.rows[:MOST_ROWS], notes=[note, *item.notes])
+        item = shortened(item)
         return _FOLD.format(item, Markup(table_html(item))) if item.folded else Markup(table_html(item))
     return item if isinstance(item, Markup) else Markup(f"<p>{escape(item)}</p>")
+
+
+def shortened(table: Table) -> Table:
+    if len(table.rows) <= MOST_ROWS:
+        return table
+    note = f"These are the first {MOST_ROWS} of {len(table.rows):,} rows. --table {table.name} prints them all."
+    return replace(table, rows=table.rows[:MOST_ROWS], notes=[note, *table.notes])

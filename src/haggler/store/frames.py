@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from haggler.games.protocol import Verdict
 from haggler.store.about import About
 from haggler.store.reader import read_about
+from haggler.store.verdicts import unpack
 
 Schema = dict[str, Any]
 
@@ -111,10 +111,9 @@ def messages(db: sqlite3.Connection, scope: str = "current") -> Iterator[pl.Data
 
 
 def _message_rows(db: sqlite3.Connection, scope: str) -> Iterator[tuple[Any, ...]]:
-    decode = msgspec.json.Decoder(Verdict).decode
-    query = f"SELECT g.n, g.id, v.json FROM {scope} g LEFT JOIN verdicts v ON v.negotiation = g.n {_ORDER}"
+    query = f"SELECT g.n, g.id, v.packed FROM {scope} g LEFT JOIN verdicts v ON v.negotiation = g.n {_ORDER}"
     for number, id, verdict in db.execute(query):
-        readings = {r.turn: r for r in decode(verdict).readings if r.kind == "message"} if verdict else {}
+        readings = {r.turn: r for r in unpack(verdict).readings if r.kind == "message"} if verdict else {}
         query = "SELECT turn, kind, side, round, text, reasoning FROM messages WHERE negotiation = ? ORDER BY rowid"
         said = db.execute(query, (number,)).fetchall()
         private = {(turn, kind): text for turn, kind, _, _, text, _ in said if kind != "message"}

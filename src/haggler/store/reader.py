@@ -14,6 +14,7 @@ from haggler.games.rules import Rules
 from haggler.store.about import About
 from haggler.store.identity import Cell, Item
 from haggler.store.schema import connect
+from haggler.store.verdicts import unpack
 
 
 def read_about(db: sqlite3.Connection) -> About:
@@ -50,8 +51,8 @@ def read_transcript(db: sqlite3.Connection, number: int) -> Transcript:
 
 
 def read_verdict(db: sqlite3.Connection, number: int) -> Verdict | None:
-    row = db.execute("SELECT json FROM verdicts WHERE negotiation = ?", (number,)).fetchone()
-    return msgspec.json.decode(row[0], type=Verdict) if row else None
+    row = db.execute("SELECT packed FROM verdicts WHERE negotiation = ?", (number,)).fetchone()
+    return unpack(row[0]) if row else None
 
 
 def first_error(db: sqlite3.Connection) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from haggler.games.protocol import Kind, Row, Verdict
 from haggler.models.protocol import Bill, Payer, Reply
 from haggler.store.identity import Cell, Item
+from haggler.store.verdicts import pack
 from haggler.store.writer import Writer, to_json
 
 
@@ -81,7 +82,7 @@ class Record:
         self._set_outcome(row["outcome"])
         self._writer.add("REPLACE INTO results VALUES (?, ?)", self._number, to_json(row))
         if verdict:
-            self._writer.add("REPLACE INTO verdicts VALUES (?, ?)", self._number, to_json(verdict))
+            self._writer.add("REPLACE INTO verdicts VALUES (?, ?)", self._number, pack(verdict))
 
     def _set_outcome(self, outcome: str | None) -> None:
         # One statement for the start and the end, so that the two keep their order within a commit.

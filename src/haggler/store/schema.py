@@ -45,7 +45,7 @@ MIGRATIONS = {
             PRIMARY KEY (model, purpose)
         );
         CREATE TABLE results (negotiation INTEGER PRIMARY KEY REFERENCES negotiations, columns TEXT NOT NULL);
-        CREATE TABLE verdicts (negotiation INTEGER PRIMARY KEY REFERENCES negotiations, json TEXT NOT NULL);
+        CREATE TABLE verdicts (negotiation INTEGER PRIMARY KEY REFERENCES negotiations, packed BLOB NOT NULL);
         CREATE TABLE result_types (name TEXT NOT NULL, type TEXT NOT NULL, UNIQUE (name, type));
         CREATE TABLE labels (
             negotiation INTEGER NOT NULL REFERENCES negotiations, labeller TEXT NOT NULL, question TEXT NOT NULL,

@@ -5,7 +5,6 @@ Run as a program, so that seconds of statistics never hold up a page, and their 
 
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -13,7 +12,7 @@ import msgspec
 from haggler.analysis.metrics import metric
 from haggler.report.contents import contents
 from haggler.report.formats import table_html
-from haggler.report.page import MOST_ROWS
+from haggler.report.page import shortened
 from haggler.report.table import Table
 from haggler.report.viewer.filters import list_address, query_for
 from haggler.report.viewer.live import Drawn, Tables
@@ -34,9 +33,7 @@ def draw(folder: Path) -> Tables:
 
 
 def _drawn(table: Table, counted: Mapping[str, dict[str, str]]) -> Drawn:
-    if len(table.rows) > MOST_ROWS:
-        note = f"These are the first {MOST_ROWS} of {len(table.rows):,} rows."
-        table = replace(table, rows=table.rows[:MOST_ROWS], notes=[note, *table.notes])
+    table = shortened(table)
     links = {}
     for row in table.rows:
         for heading, cell in zip(table.header, row, strict=True):
