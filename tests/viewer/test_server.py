@@ -218,11 +218,12 @@ def test_marks_may_overlap():
 def test_a_disputed_ending_is_listed_and_explained(scored, tmp_path):
     folder = shutil.copytree(scored.folder, tmp_path / "run")
     with closing(sqlite3.connect(folder / "run.db")) as db, db:
-        for table, column in (("results", "columns"), ("verdicts", "packed")):
-            db.execute(
-                f"UPDATE {table} SET {column} = json_set({column}, '$.disputed', json('true'))"
-                " WHERE negotiation = (SELECT n FROM negotiations WHERE id = 'dear')"
-            )
+        (number,) = db.execute("SELECT n FROM negotiations WHERE id = 'dear'").fetchone()
+        verdict = read_verdict(db, number)
+        verdict.disputed = True
+        db.execute("UPDATE verdicts SET packed = ? WHERE negotiation = ?", (pack(verdict), number))
+        query = "UPDATE results SET columns = json_set(columns, '$.disputed', json('true')) WHERE negotiation = ?"
+        db.execute(query, (number,))
     with viewing(folder) as viewer:
         assert viewer.ids(disputed="yes") == ["dear"]
         assert ["Disputed:" in viewer.get(f"/n/{id}") for id in ("dear", "fair")] == [True, False]
