@@ -17,6 +17,8 @@ from haggler.errors import InputError
 from haggler.report.viewer import search
 from haggler.report.viewer.marks import Span, marked
 from haggler.report.viewer.server import serving
+from haggler.store.reader import read_verdict
+from haggler.store.verdicts import pack
 
 
 @pytest.mark.parametrize(
