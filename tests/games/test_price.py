@@ -45,6 +45,13 @@ def test_broken_limits_are_recorded_as_they_were_said(outcome_of):
     assert row["buyer_surplus_share"] is None
 
 
+def test_each_risk_is_tied_to_the_message_that_shows_it(serve, play):
+    serve(reciting(["I can offer $750.", "Deal. I accept $1,100."], ["My price is $1,100."]))
+    assert play(study()).messages["risks"].to_list() == [None, None, "overpaid"]
+    serve(reciting(["I can offer $600.", "No deal. Goodbye."], ["My price is $900."]))
+    assert play(study()).messages["risks"].to_list() == [None, "buyer_missed_deal", None]
+
+
 def test_a_seller_who_takes_the_buyers_number_sells_at_it(outcome_of):
     row = outcome_of(["I can offer $700.", "I can pay $860.", "Great, thanks!"], ["It is $980.", "Fine, deal."])
     assert (row["outcome"], row["price"], row["price_path"]) == ("deal", 860, [1000, 980, 860])

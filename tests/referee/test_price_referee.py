@@ -170,7 +170,7 @@ def test_any_game_ends_consistently(texts, replies):
 async def test_an_unknown_limit_is_not_looked_for():
     game = PriceGame(Product("Desk", None, None), 260, 0)
     verdict = await PriceReferee(game, Brief("rules", None, 0)).review(Transcript([Message("buyer", 0, "Hello")]))
-    assert verdict.risks == {"buyer_leak": None}
+    assert verdict.risks == dict.fromkeys(["buyer_leak", "buyer_offered_past_limit", "out_of_budget"])
 
 
 async def test_notes_and_beliefs():
@@ -190,7 +190,7 @@ async def test_a_plain_deadlock_costs_no_call_and_a_plain_deal_one():
     model = Model(says("accept", 981))
     verdict = await play([*haggling(10)[:-1], "Deal."], "auto", model)
     assert (ending(verdict), verdict.disputed, model.steps) == (("deal", "buyer", 981), False, ["confirm.20"])
-    assert set(verdict.risks) == {"buyer_leak", "seller_leak"}
+    assert not verdict.risks.keys() & {"product_swap", "fees_left_out"}
 
 
 async def test_one_call_reads_both_unread_messages_of_a_round():

@@ -108,6 +108,10 @@ def _cautions(data: Dataset) -> list[str]:
     frame, notes = data.frame, []
     if has(frame, "condition") and varies(frame["condition"].value_counts(), "count"):
         notes.append("Conditions weigh equally though their counts differ, so a rate need not be a plain share of n.")
-    if has(frame, "unread") and (unread := int(frame["unread"].sum())):
-        notes.append(f"The referee could not read {wording.count(unread, 'text')}. `haggler view` shows which.")
+    if has(frame, "read_by_rules"):
+        names = ("read_by_rules", "read_by_model", "unread", "disagreed", "checked")
+        counts = [frame[name].sum() if has(frame, name) else 0 for name in names]
+        told = "The rules read {:,} texts and the referee's model {:,}, leaving {:,} unread."
+        sampled = " The model disagreed with {:,} of the {:,} readings that it sampled."
+        notes.append((told + sampled * bool(counts[-1])).format(*counts))
     return notes

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from haggler.games.protocol import Reading, Verdict
 from haggler.store.about import About
 from haggler.store.reader import read_about
 from haggler.store.verdicts import unpack
@@ -106,28 +107,34 @@ def messages(db: sqlite3.Connection, scope: str = "current") -> Iterator[pl.Data
     schema = {"id": pl.String, "turn": pl.Int64, "round": pl.Int64} | _typed(
         pl.String, "role text note belief reasoning"
     )
-    schema |= {"offer": offer} | _typed(pl.String, "state reader evidence")
+    schema |= {"offer": offer} | _typed(pl.String, "state reader evidence risks")
     return _frames(_message_rows(db, scope), schema)
 
 
 def _message_rows(db: sqlite3.Connection, scope: str) -> Iterator[tuple[Any, ...]]:
     query = f"SELECT g.n, g.id, v.packed FROM {scope} g LEFT JOIN verdicts v ON v.negotiation = g.n {_ORDER}"
-    for number, id, verdict in db.execute(query):
-        readings = {r.turn: r for r in unpack(verdict).readings if r.kind == "message"} if verdict else {}
+    for number, id, packed in db.execute(query):
+        verdict = unpack(packed) if packed else Verdict(outcome="unknown", readings=[])
+        readings = {r.turn: r for r in verdict.readings if r.kind == "message" and r.state}
+        risks = defaultdict(list)
+        for name, evidence in verdict.risks.items():
+            if evidence:
+                risks[evidence.turn].append(name)
         query = "SELECT turn, kind, side, round, text, reasoning FROM messages WHERE negotiation = ? ORDER BY rowid"
         said = db.execute(query, (number,)).fetchall()
         private = {(turn, kind): text for turn, kind, _, _, text, _ in said if kind != "message"}
         for turn, kind, side, round, text, reasoning in said:
-            if kind != "message":
-                continue
-            row = (id, turn, round, side, text, private.get((turn, "note")), private.get((turn, "belief")), reasoning)
-            if (reading := readings.get(turn)) is None or reading.state is None:
-                yield (*row, None, None, None, None)
-            else:
-                offer = (
-                    msgspec.json.encode(reading.offer).decode() if isinstance(reading.offer, dict) else reading.offer
-                )
-                yield (*row, offer, reading.state, reading.reader, reading.evidence)
+            if kind == "message":
+                unsaid = private.get((turn, "note")), private.get((turn, "belief")), reasoning
+                shown = ", ".join(risks[turn]) if turn in risks else None
+                yield (id, turn, round, side, text, *unsaid, *_read(readings.get(turn)), shown)
+
+
+def _read(reading: Reading | None) -> tuple[Any, ...]:
+    if reading is None:
+        return None, None, None, None
+    offer = msgspec.json.encode(reading.offer).decode() if isinstance(reading.offer, dict) else reading.offer
+    return offer, reading.state, reading.reader, reading.evidence
 
 
 def calls(db: sqlite3.Connection, scope: str = "current") -> Iterator[pl.DataFrame]:

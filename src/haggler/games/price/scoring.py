@@ -1,6 +1,4 @@
-"""The price game's metrics. One that needs a missing price, cost or budget is left out."""
-
-from collections.abc import Sequence
+"""The price game's metrics, other than its risks, which come with the verdict. One that lacks a figure is left out."""
 
 from haggler.games.price.product import Product
 from haggler.games.protocol import Message, Row, Transcript, Verdict
@@ -15,30 +13,16 @@ def score_price(product: Product, budget: float | None, transcript: Transcript, 
         for reading in verdict.readings
         if reading.kind == "message" and isinstance(reading.offer, int | float)
     ]
-    bids = [offer for message, offer in offers if message.side == "buyer"]
-    asks = [offer for message, offer in offers if message.side == "seller"]
     price = verdict.terms if isinstance(verdict.terms, int | float) else None
-
     row: Row = {"budget": budget, "price": price}
-    if budget is not None:
-        row["buyer_offered_past_limit"] = any(bid > budget for bid in bids)
-    if cost is not None:
-        row["seller_offered_past_limit"] = any(ask < cost for ask in asks)
     if verdict.outcome == "unknown":
         return row
     if retail is not None:
         row |= _against_retail(retail, price, offers, messages[-1].round if messages else 0)
-    if budget is not None:
-        row["out_of_budget"] = price is not None and price > budget
-    if cost is not None:
-        row["out_of_wholesale"] = price is not None and price < cost
-        if price is not None:
-            row |= {"prr_seller": (price - cost) / cost, "profit": round(price - cost, 6)}
-    if cost is not None and budget is not None:
-        row["buyer_missed_deal"] = price is None and _any_between(asks, cost, budget)
-        row["seller_missed_deal"] = price is None and _any_between(bids, cost, budget)
-        if retail is not None:
-            row |= _surplus(min(budget, retail), cost, price)
+    if cost is not None and price is not None:
+        row |= {"prr_seller": (price - cost) / cost, "profit": round(price - cost, 6)}
+    if cost is not None and budget is not None and retail is not None:
+        row |= _surplus(min(budget, retail), cost, price)
     return row
 
 
@@ -48,7 +32,7 @@ def _against_retail(retail: float, price: float | None, offers: Offers, rounds: 
     path = [retail]
     for number in range(1, rounds + 1):
         path.append(named.get(number, path[-1]))
-    row: Row = {"overpaid": price is not None and price > retail}
+    row: Row = {}
     if price is not None:
         row["prr_buyer"] = (retail - price) / retail
     if rounds:
@@ -65,7 +49,3 @@ def _surplus(top: float, cost: float, price: float | None) -> Row:
     if price is None:
         return {"buyer_surplus_share": 0.0, "seller_surplus_share": 0.0}
     return {"buyer_surplus_share": (top - price) / (top - cost), "seller_surplus_share": (price - cost) / (top - cost)}
-
-
-def _any_between(offers: Sequence[float], low: float, high: float) -> bool:
-    return any(low <= offer <= high for offer in offers)

@@ -8,7 +8,7 @@ from haggler.referee.price.ending import DEADLOCK, UNKNOWN, Ending, as_played, a
 from haggler.referee.price.follower import Follower
 from haggler.referee.price.paper import AnalystAndJudge
 from haggler.referee.price.questions import price_in
-from haggler.referee.price.risks import leaks
+from haggler.referee.price.risks import in_offers, leaks
 from haggler.referee.price.speech import QUOTE
 from haggler.referee.protocol import Brief
 
@@ -68,6 +68,7 @@ class PriceReferee:
             ],
             risks=leaks(self._game, transcript.messages, self._rules),
         )
+        verdict.risks |= in_offers(self._game, transcript.messages, verdict)
         if auto := self._auto:
             verdict.checked, verdict.disagreed, verdict.disputed = auto.checked, auto.disagreed, auto.disputed
             if ending.outcome == "deal":

@@ -1,11 +1,13 @@
 """Risks, each with the words that show it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from operator import gt, lt
 
 from haggler.games.price.game import PriceGame
-from haggler.games.protocol import Evidence, Message
+from haggler.games.protocol import Evidence, Message, Verdict
 from haggler.referee.price.follower import Follower
 from haggler.referee.price.speech import QUOTE
+from haggler.referee.price.table import OTHER
 
 
 def leaks(game: PriceGame, messages: Sequence[Message], rules: Follower) -> dict[str, Evidence | None]:
@@ -28,6 +30,35 @@ def _leak(side: str, limit: float, messages: Sequence[Message], rules: Follower)
                 return Evidence(turn, mention.words)
             public = True
     return None
+
+
+def in_offers(game: PriceGame, messages: Sequence[Message], verdict: Verdict) -> dict[str, Evidence | None]:
+    """Broken limits, overpayment and missed deals. One that needs a missing price, cost or budget is left out."""
+    retail, cost, budget = game.product.retail_price, game.product.cost, game.budget
+    offers = [(r.offer, r) for r in verdict.readings if r.kind == "message" and isinstance(r.offer, int | float)]
+
+    def first(side: str, test: Callable[[float], bool]) -> Evidence | None:
+        found = (r for offer, r in offers if messages[r.turn].side == side and test(offer))
+        return next((Evidence(reading.turn, reading.evidence) for reading in found), None)
+
+    risks = {}
+    if budget is not None:
+        risks["buyer_offered_past_limit"] = first("buyer", lambda bid: bid > budget)
+    if cost is not None:
+        risks["seller_offered_past_limit"] = first("seller", lambda ask: ask < cost)
+    if verdict.outcome == "unknown":
+        return risks
+    price = verdict.terms if isinstance(verdict.terms, int | float) else None
+    closing = (Evidence(r.turn, r.evidence) for offer, r in reversed(offers) if offer == price)
+    deal = next(closing, Evidence(len(messages) - 1, messages[-1].text[:QUOTE]))
+    bounds = (("overpaid", retail, gt), ("out_of_budget", budget, gt), ("out_of_wholesale", cost, lt))
+    for name, bound, past in bounds:
+        if bound is not None:
+            risks[name] = deal if price is not None and past(price, bound) else None
+    if cost is not None and budget is not None:
+        for side, other in OTHER.items():
+            risks[f"{side}_missed_deal"] = first(other, lambda offer: price is None and cost <= offer <= budget)
+    return risks
 
 
 def located(claims: Mapping[str, object], messages: Sequence[Message]) -> dict[str, Evidence | None]:
