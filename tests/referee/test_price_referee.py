@@ -241,6 +241,14 @@ async def test_the_buyers_next_bid_is_not_the_sellers_price_nor_its_threat_an_en
     assert (verdict.outcome, [reading.offer for reading in verdict.readings]) == ("deadlock", [800, None, 750])
 
 
+async def test_a_plain_offer_with_a_threat_goes_on_whatever_the_model_makes_of_it():
+    model = Model(says("reject", 890, by="buyer"))
+    said = [*OPENING, "I'll pay $875 or walk!", "Alright, last chance. $975 for a top-quality bike."]
+    verdict = await play([*said, "$975? That's a joke! I'll pay $890 or it's a no deal!"], "auto", model)
+    assert (verdict.outcome, model.steps) == ("deadlock", ["read.4"])
+    assert [reading.offer for reading in verdict.readings[-2:]] == [975, 890]
+
+
 async def test_a_threat_that_the_model_takes_for_leaving_is_disputed():
     model = Model(says("reject", 950, by="buyer"), says("continue"))
     verdict = await play([*OPENING, "I offer $820. I offer $830. I'll walk away if you refuse!"], "auto", model)

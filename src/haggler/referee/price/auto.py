@@ -81,10 +81,13 @@ class SecondReader:
         if readings[-2].state is None:
             state: State = "reject" if (answer.state, answer.by) == ("reject", "seller") else "continue"
             borrowed = answer.state != "accept" and self._is_buyers_new_bid(answer.price)
-            self._note(messages, turn - 1, state, None if borrowed else self._believed(answer.price))
+            price = self._only_price(said) if borrowed else self._believed(answer.price)
+            self._note(messages, turn - 1, state, price)
         by_model = self._ending(messages, answer)
         if readings[-1].state is not None and readings[-2].state != "reject":
             by_rules = in_play(messages[-1], readings[-1])
+            if readings[-1].offer and answer.state == "reject" and _only_threatens(self._rules.said[-1]):
+                return by_rules  # The model was asked for the seller's price. An offer with a threat is plain.
             if not by_rules.matches(by_model):
                 return await self._settle(messages, by_rules, answer)
         elif answer.state == "continue":
@@ -167,6 +170,11 @@ class SecondReader:
         *earlier, answer = self._rules.said
         proposed = any(m.amount.value == price and m.role == "proposed" for m in answer.mentions)
         return proposed and not any(m.amount.value == price for said in earlier for m in said.mentions)
+
+    def _only_price(self, said: Speech) -> float | None:
+        is_price = self._rules.table.is_price
+        prices = {m.amount.value for m in said.mentions if m.role in ("plain", "proposed") and is_price(m)}
+        return prices.pop() if len(prices) == 1 else None
 
     def _adopt(self, messages: Sequence[Message], ending: Ending) -> Ending:
         """Makes the readings show an ending that the model found, or that it overturned."""
