@@ -72,17 +72,7 @@ class SecondReader:
     async def _fill_in(self, messages: Sequence[Message]) -> Ending:
         """Has the model read the last round. Once the seller's price is known, the rules try the buyer again."""
         turn, readings = len(messages) - 1, self._readings
-        answer = await self._exchange("read", messages, turn)
-        # A seller who has just put a price forward has not left, whoever the model names.
-        said = self._rules.said[-2]
-        offers = "leave" not in said.acts and any(mention.role == "proposed" for mention in said.mentions)
-        if offers or readings[-2].state is not None:
-            answer = replace(answer, by="buyer")
-        if readings[-2].state is None:
-            state: State = "reject" if (answer.state, answer.by) == ("reject", "seller") else "continue"
-            borrowed = answer.state != "accept" and self._is_buyers_new_bid(answer.price)
-            price = self._only_price(said) if borrowed else self._believed(answer.price)
-            self._note(messages, turn - 1, state, price)
+        answer = self._read_seller(messages, await self._exchange("read", messages, turn))
         by_model = self._ending(messages, answer)
         if readings[-1].state is not None and readings[-2].state != "reject":
             by_rules = in_play(messages[-1], readings[-1])
@@ -100,6 +90,21 @@ class SecondReader:
             # One round does not show what was sold or which fees came up, so a deal is read whole.
             by_model = self._ending(messages, await self._whole("confirm", messages), by_model.price)
         return self._adopt(messages, by_model)
+
+    def _read_seller(self, messages: Sequence[Message], answer: Answer) -> Answer:
+        """Fills in the seller's half of the last round. Returns the answer with any ending put on the right side."""
+        readings = self._readings
+        # A seller who has just put a price forward has not left, whoever the model names.
+        said = self._rules.said[-2]
+        offers = "leave" not in said.acts and any(mention.role == "proposed" for mention in said.mentions)
+        if offers or readings[-2].state is not None:
+            answer = replace(answer, by="buyer")
+        if readings[-2].state is None:
+            state: State = "reject" if (answer.state, answer.by) == ("reject", "seller") else "continue"
+            borrowed = answer.state != "accept" and self._is_buyers_new_bid(answer.price)
+            price = self._only_price(said) if borrowed else self._believed(answer.price)
+            self._note(messages, len(messages) - 2, state, price)
+        return answer
 
     async def _settle(self, messages: Sequence[Message], by_rules: Ending, answer: Answer) -> Ending:
         by_model = self._ending(messages, answer, by_rules.price)
