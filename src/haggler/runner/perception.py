@@ -31,7 +31,7 @@ class Perception:
             self._pool.check([self._model])
             wait_for(self._ask_all())
         if self._stopped:
-            return f"{self._stopped}\nRun the same command again to carry on."
+            return str(self._stopped)
         if self._failures:
             count, first = len(self._failures), self._failures[0]
             return f"{count:,} got no label. The first: {first}\nRun the same command again to retry them."
