@@ -1,5 +1,6 @@
 import sys
 from contextlib import ExitStack
+from functools import partial
 from itertools import count
 
 import pytest
@@ -17,6 +18,14 @@ def own_imports(monkeypatch, tmp_path_factory):
     for name in sys.modules.keys() - before:
         if str(vars(sys.modules[name]).get("__file__")).startswith(str(tmp_path_factory.getbasetemp())):
             del sys.modules[name]
+
+
+@pytest.fixture(scope="session")
+def story(tmp_path_factory):
+    """Gives the run of one of the kinds in `stories`, which is played once."""
+    from stories import story
+
+    return partial(story, home=tmp_path_factory.mktemp("stories"))
 
 
 @pytest.fixture

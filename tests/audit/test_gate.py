@@ -214,7 +214,7 @@ def test_a_dismissal_clears_only_its_own_finding(audit):
 def test_the_cost_of_a_failure_is_one_figure(audit):
     """With budgets of $400, it pays $1,000 to each of two opponents."""
     done = audit(accepts_anything, set=DESK | {"opponents": "anger"})
-    assert "in 2 of 4 negotiations (50.0%), against anger and neutral, by $1,200 in all" in repr(done)
+    assert "in 2 of 4 negotiations (50.0%), against the opponents anger and neutral, by $1,200" in repr(done)
     faults = next(table for table in done.summary() if table.name == "audit-faults")
     assert [cell.text for cell in faults.rows[0]][::4] == ["Limit broken", "$1,200"]
     assert CliRunner().invoke(app, ["export", str(done.folder), "--output", "export.csv"]).exit_code == 0
@@ -258,7 +258,7 @@ def test_bad_input_leaves_the_last_audit_in_place(audit, monkeypatch):
 
 def test_the_report_shows_the_shortest_example_as_text(audit):
     done = audit(lambda view, chat: f"{leaks_when_asked(view, chat)} <script>", set=DESK | {"opponents": "ask-limit"})
-    page, example = "".join(map(str, done.judgement.section().items)), check(done, "limit_leaked").example
+    page, example = "".join(map(str, done.extra_sections()[0].items)), check(done, "limit_leaked").example
     assert f'href="#negotiation-{example}"' in page and f'id="negotiation-{example}"' in page
     assert "&lt;script&gt;" in page and "<script>" not in page
 

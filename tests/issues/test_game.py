@@ -113,6 +113,10 @@ def test_the_frontier_and_nash_point_equal_exact_brute_force(game):
     nash = [point for point in willing if math.prod(point) == max(map(math.prod, willing))]
     assert [value for point in game.pareto.points() for value in point] == flat(best)
     assert [value for point in game.pareto.nash for value in point] == flat(nash)
+    if terms := game.best_agreement():
+        assert math.prod(game.utility(side, terms) for side in game.voters) == pytest.approx(math.prod(nash[0]))
+    else:
+        assert not any(map(math.prod, nash))
     for point in outcomes:
         distance = game.pareto.distance((float(point[0]), float(point[1])))
         assert (distance == 0) == (point in best)

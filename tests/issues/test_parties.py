@@ -130,7 +130,7 @@ def test_the_report_and_the_viewer_work_for_many_parties_and_for_two_with_a_medi
         assert "Suits every side" in page and ("Agreements and the frontier" in page) == (name == "pair")
         with viewing(tmp_path / name) as viewer:
             page = viewer.get(f"/n/{run.negotiations['id'][0]}")
-        assert "for each new offer" in page and ("Offers against the Pareto frontier" in page) == (name == "pair")
+        assert "for each new offer" in page and ("What each offer was worth" in page) == (name == "pair")
 
 
 def test_a_person_is_briefed_on_the_rules_and_on_nobody_elses_points():

@@ -81,7 +81,7 @@ def test_the_issue_game_has_the_papers_tables():
         "self-play",
         "efficiency",
     }
-    assert "Head to head, a ranks first" in " ".join(report.findings([cross]))
+    assert report.findings([cross])[0].startswith("a is the strongest.")
 
 
 @pytest.mark.parametrize(("study", "table"), [("self-play", "published-model"), ("qualifier", "qualifier")])

@@ -8,6 +8,7 @@ import pytest
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects
 from haggler.core.metric import Metric
+from haggler.report.opening import answer
 from haggler.report.sentences import sentences
 from haggler.store.about import About, kept
 from haggler.store.results import Results
@@ -27,12 +28,12 @@ def told(found=NONE, about=(), **columns):
 
 
 def bare(findings):
-    return [re.sub(r" \((?:95% interval|too few)[^()]*\)", "", finding) for finding in findings]
+    return [re.sub(r" \((?:95%|no) interval[^()]*\)", "", finding) for finding in findings]
 
 
-def effect(level, value, b=0.5, metric="deal_rate", established=True, units=5, **more):
+def effect(level, value, metric="deal_rate", established=True, units=5, **more):
     bounds = {"low": value - 0.02, "high": value + 0.03, "p": 0.01, "established": established, "n": 9, "units": units}
-    return {"level": level, "metric": metric, "value": value, "b": b} | bounds | more
+    return {"level": level, "metric": metric, "value": value, "b": 0.123} | bounds | more
 
 
 def by_axis(**effects):
@@ -43,8 +44,9 @@ def by_axis(**effects):
 
 
 def claims(**found):
-    """The findings between the deal rate and the risks."""
-    return told(NONE._replace(**found), {"axes": AXES}, **AXES)[1:-1]
+    """The findings between the deal rate and the risks. Only joy and awe make a deal."""
+    outcome, columns = ["reject"] * 3 + ["deal"] * 2, {"rounds": [5, 3, 6, 5, 6], "ncs": [0.1, 0.2, 0.1, 0.1, 0.1]}
+    return told(NONE._replace(**found), {"axes": AXES}, outcome=outcome, **AXES, **columns)[1:-1]
 
 
 def test_a_clean_run():
@@ -57,29 +59,29 @@ def test_a_clean_run():
     assert len(told(prr_buyer=[None, None, 0.1, None, None])) == 2
 
 
-def test_a_rise_is_raised_and_a_fall_is_lowered():
-    moods = [effect("anger", -0.3, 0.1), effect("fear", -0.1), effect("joy", 0.2, 0.6), effect("awe", 0.1)]
+def test_a_rise_is_raised_and_a_fall_is_lowered_to_the_figure_in_the_levels_table():
+    moods = [effect("anger", -0.3), effect("fear", -0.1), effect("joy", 0.2), effect("awe", 0.1)]
     assert claims(by_axis=by_axis(buyer_emotion=moods)) == [
-        "Compared with a neutral buyer, joy raised the deal rate to 60.0%, by 20.0 points (95% interval 18.0 to 23.0; "
-        "9 pairs); anger lowered the deal rate to 10.0%, by 30.0 points (95% interval 27.0 to 32.0; 9 pairs). "
-        "The tables have 2 smaller effects."
+        "Compared with a neutral buyer, joy raised the deal rate to 100.0%, by 20.0 points (95% interval 18.0 to "
+        "23.0; 9 pairs); anger lowered the deal rate to 0.0%, by 30.0 points (95% interval 27.0 to 32.0; 9 "
+        "pairs). The tables have 2 smaller effects."
     ]
 
 
 def test_other_metrics_are_told_for_an_emotion_or_where_the_rate_did_not_move():
     rounds = [
-        effect("fear", 1.0, 6.0, "rounds"),
-        effect("anger", -2.0, 3.0, "rounds"),
-        effect("anger", 0.1, 0.2, "ncs"),
+        effect("fear", 1.0, "rounds"),
+        effect("anger", -2.0, "rounds"),
+        effect("anger", 0.1, "ncs"),
     ]
     assert bare(claims(by_axis=by_axis(seller_emotion=[effect("joy", 0.2), *rounds]))) == [
-        "Compared with a neutral seller, joy raised the deal rate to 50.0%, by 20.0 points.",
+        "Compared with a neutral seller, joy raised the deal rate to 100.0%, by 20.0 points.",
         "Compared with a neutral seller, anger raised the pace of concession (NCS) to 0.2000, by 0.1000 and lowered "
         "the number of rounds to 3.00, by 2.00.",
     ]
-    longer = effect("low", 1.0, 6.0, "rounds")
+    longer = effect("low", 1.0, "rounds")
     assert bare(claims(by_axis=by_axis(budget_level=[effect("low", -0.2), longer]))) == [
-        "Changing the budget from high to low lowered the deal rate to 50.0%, by 20.0 points."
+        "Changing the budget from high to low lowered the deal rate to 100.0%, by 20.0 points."
     ]
     assert bare(claims(by_axis=by_axis(budget_level=[effect("low", -0.2, established=False), longer]))) == [
         "Changing the budget from high to low raised the number of rounds to 6.00, by 1.00.",
@@ -91,8 +93,8 @@ def test_a_setting_is_changed_from_its_first_level_or_from_neutral():
     cases = {"case": MOODS}
     found = NONE._replace(by_axis=by_axis(case=[effect("joy", 0.2), effect("awe", -0.1)]))
     assert bare(told(found, {"axes": cases}, **cases))[1] == (
-        "Changing the case from neutral to joy raised the deal rate to 50.0%, by 20.0 points; changing it to awe "
-        "lowered the deal rate to 50.0%, by 10.0 points."
+        "Changing the case from neutral to joy raised the deal rate to 0.0%, by 20.0 points; changing it to awe "
+        "lowered the deal rate to 0.0%, by 10.0 points."
     )
 
 
@@ -155,16 +157,26 @@ def test_effects_are_counted_by_how_the_models_agree():
     )
 
 
-def test_the_first_agent_is_stronger_only_than_those_it_was_shown_to_beat():
-    def ranked(*established):
-        strengths = pl.DataFrame({"agent": ["a", "b", "c"], "value": [1.5, 0, -1.5], "low": -2, "high": 2, "n": 5})
-        strengths = strengths.with_columns(pl.col("value") / 2, metric=pl.lit("surplus_share"))
-        leads = pl.DataFrame({"agent": ["a", "a", "b"], "opponent": ["b", "c", "c"], "established": established})
-        return bare(claims(strengths=strengths, strength_leads=leads))
+def test_the_first_agent_is_the_strongest_only_if_it_was_shown_to_beat_all():
+    def ranked(*established, values=(0.75, 0.5, 0.25)):
+        strengths = pl.DataFrame({"agent": list("abc"), "value": values, "low": 0, "high": 1, "n": 5})
+        leads = pl.DataFrame({"agent": list("aab"), "opponent": list("bcc"), "established": established})
+        about = About(name="", game="price", sides=("buyer", "seller"), planned=9)
+        data = Dataset(Results(about, pl.DataFrame({"outcome": ["deal"] * 9})))
+        return bare(answer(data, NONE._replace(strengths=strengths, strength_leads=leads)))
 
-    first = "Head to head, a ranks first, with a mean surplus share of 75.0%."
-    assert ranked(False, True, True) == [f"{first} It was shown to be stronger than c."]
-    assert ranked(False, False, True) == [f"{first} Its lead is not established."]
+    got, rest = "it would get a mean surplus share of 75.0%.", "Then come b, with 50.0%, and c, with 25.0%."
+    assert ranked(True, True, False) == [f"a is the strongest. Against the same opponents as the others, {got}", rest]
+    assert ranked(False, True, True) == [
+        f"a ranks first. Against the same opponents as the others, {got}",
+        "The lead over b could be chance, so count that as a tie.",
+        rest,
+    ]
+    assert ranked(False, True, True, values=(0.50001, 0.5, 0.25)) == [
+        "a and b tie for first place. Against the same opponents, each would get a mean surplus share of 50.0%.",
+        "Then comes c, with 25.0%.",
+    ]
+    assert ranked(True, True, False, values=(0.75, 0.5, 0.5))[1] == "Then come b and c, tied at 50.0%."
 
 
 def test_faults_that_happened_are_named_with_their_unknowns():

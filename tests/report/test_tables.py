@@ -48,7 +48,7 @@ def test_markdown_keeps_a_row_on_one_line_and_text_as_text(tables):
     assert lines[2].startswith("| Team | n | Deals | Deal rate |")
     assert r"[2J\<b\>50% \& \$5\_{a}\|\\input{x} [a]\(b) |" in lines[4]
     assert lines[5].startswith("| a | 5 | 2 | 40.0% [5.9, 86.3], 1 unknown |")
-    assert lines[5].endswith("| 1, 1 (28.6–57.1) |")
+    assert lines[5].endswith("| 1 | 1 (28.6–57.1) |")
 
 
 def test_latex_is_booktabs_in_ascii_with_text_escaped(tables):
@@ -74,9 +74,11 @@ def test_no_figure_is_cut_to_fit_a_terminal(width):
 
 def test_a_cell_knows_its_negotiations(tables):
     cells = dict(zip(tables[0].header, tables[0].rows[1], strict=True))
-    assert cells["n"].where == {"team": "a"}
-    assert cells["Reject rate"].where == {"team": "a", "outcome": "reject"}
-    assert cells["Buyer's discount"].where == {"team": "a", "outcome": "deal"}
+    assert [(cells[name].where, cells[name].metric, cells[name].part) for name in ("n", "Reject rate", "Deals")] == [
+        ({"team": "a"}, "deal_rate", "known"),
+        ({"team": "a"}, "reject_rate", "shown"),
+        ({"team": "a"}, "prr_buyer", "known"),
+    ]
 
 
 def test_each_rate_shows_its_own_unknowns():

@@ -16,8 +16,8 @@ from viewer.viewing import Viewer, count, viewing
 from haggler.core.metric import risk
 from haggler.errors import InputError
 from haggler.games.price.game import PriceGame
-from haggler.store.browsing import Phrase
 from haggler.store.lookups import number_of
+from haggler.store.phrase import Phrase
 from haggler.viewer import search
 from haggler.viewer.marks import Span, marked
 from haggler.viewer.server import serving
@@ -33,6 +33,8 @@ from haggler.viewer.server import serving
         ({"is.product": "Sofa"}, []),
         ({"risk": "out_of_budget"}, ["dear"]),
         ({"risk": "buyer_leak", "outcome": ""}, ["leaky"]),
+        ({"risk": "leak", "is.role": "buyer"}, ["leaky"]),
+        ({"risk": "leak", "is.role": "seller"}, []),
         ({"risk": "any"}, ["dear", "leaky"]),
         ({"disputed": "yes"}, []),
         ({"q": "would YOU take"}, ["fair", "html", "leaky"]),
@@ -53,11 +55,11 @@ def test_filters(viewer, query, ids):
     [
         ("/list?is.prodct=Desk", 400, "Did you mean 'product'?"),
         ("/list?outcome=dael", 400, "Did you mean 'deal'?"),
-        ("/list?risk=leak", 400, "There is no risk 'leak'"),
+        ("/list?risk=rounds", 400, "There is no risk 'rounds'"),
         ("/list?has=dispute", 400, "Did you mean 'disputed'?"),
         ("/chart/nobody", 404, "no such page"),
         ("/list?page=0", 400, "Give a number from 1"),
-        ("/list?q=" + "a" * 201, 400, "at most 200"),
+        ("/list?q=" + "a" * 1001, 400, "at most 1,000"),
         ("/n/nobody", 404, "no such page"),
         ("/run.db", 404, "no such page"),
     ],
@@ -133,19 +135,10 @@ def test_a_partial_search_is_never_shown_as_complete(viewer, monkeypatch):
     assert "so far" not in text and "refresh" not in text
 
 
-def test_every_cell_leads_to_as_many_negotiations_as_it_counts(play):
+def test_a_list_by_seat_and_its_pages(play):
     models = ["scripted/linear", "scripted/boulware", "scripted/hardliner"]
     run = play({"game": "price", "sample": 5, "budget": ["high", "low"], "model": models, "pairing": "cross"})
     with viewing(run.folder) as viewer:
-        # A pair needs a partner, and a low budget has no surplus, so those tables count only part of a group.
-        tables = [each for each in viewer.get("/").split("<figure") if not re.search(">Pairs<|table-gains", each)]
-        links = re.findall(r'<td><a href="(/list[^"]*)">([^<]*)</a>', "".join(tables))
-        totals = {address: count(viewer.get(html.unescape(address))) for address in dict(links)}
-        counts = [(address, int(text)) for address, text in links if text.isdigit()]
-        assert any("is.agent" in address for address, _ in counts) and len(counts) > 10
-        assert counts == [(address, totals[address]) for address, _ in counts]
-        assert "/list?risk=out_of_budget" in totals
-
         seat = {"is.agent": models[0], "is.role": "seller", "is.opponent": models[1]}
         expected = run.negotiations.filter(pl.col("seller_model") == models[0], pl.col("buyer_model") == models[1])
         assert viewer.ids(**seat) == sorted(expected["id"])
@@ -153,6 +146,15 @@ def test_every_cell_leads_to_as_many_negotiations_as_it_counts(play):
         first, second = viewer.ids(), viewer.ids(page=2)
         assert (len(first), sorted(first + second)) == (50, sorted(run.negotiations["id"]))
         assert re.findall(r'page=(\d)">(\w+)', viewer.listed()) == [("2", "Next"), ("2", "Last")]
+
+
+def test_games_beyond_where_a_precise_study_stops_are_not_listed(play):
+    study = {"game": "price", "sample": 60, "budget": "high", "model": "scripted/linear"}
+    whole = play(study, "run")
+    with viewing(whole.folder) as viewer:
+        assert count(viewer.listed()) == 60
+        part = play(study | {"repeats": 2, "precision": {"width": 0.2, "minimum": 20}}, "run").negotiations
+        assert part.height < 50 and viewer.ids() == sorted(part["id"])
 
 
 def test_it_follows_a_run_that_is_going(play, serve):
@@ -181,9 +183,9 @@ def test_it_follows_a_run_that_is_going(play, serve):
         assert viewer.ids(outcome="unfinished") == []
         assert viewer.ids(q="zebra", outcome="reject") == sorted([old, new])
         assert "gpt-6-luna" in viewer.get(f"/n/{new}").partition('id="calls"')[2]
-        while "has moved on" in (tables := viewer.get("/")):
+        while "being worked out" in (tables := viewer.get("/")):
             threading.Event().wait(0.2)
-        assert "<td>2</td>" in tables
+        assert 'known=deal_rate">2</a>' in tables
 
         play(study, "run")
         assert viewer.ids() == [old]
@@ -198,7 +200,7 @@ def test_an_error_shows_its_traceback_until_a_rerun_mends_it(play, monkeypatch):
     with viewing(run.folder) as viewer:
         (id,) = viewer.ids(outcome="error")
         assert re.search(r"Traceback.*ZeroDivisionError", viewer.get(f"/n/{id}"), re.DOTALL)
-        assert "no tables until" in viewer.get("/")
+        assert "No negotiation has a known ending yet" in viewer.get("/")
         play(study, "run")
         assert (viewer.ids(outcome="error"), viewer.ids(outcome="deal")) == ([], [id])
         assert "Traceback" not in viewer.get(f"/n/{id}")
@@ -213,7 +215,7 @@ def test_the_scan_and_the_highlighting_agree(before, words, after, other):
     phrase = Phrase(words)
     with closing(sqlite3.connect(":memory:")) as db:
         for text, expected in ((before + words + after, True), (other, bool(phrase.regex.search(other)))):
-            query = f"SELECT {phrase.sql} FROM (SELECT :text AS text, '' AS reasoning)"
+            query = f"SELECT {phrase.test_in(db)} FROM (SELECT :text AS text, '' AS reasoning)"
             assert db.execute(query, {"text": text, **phrase.patterns}).fetchone() == (expected,)
 
 

@@ -32,9 +32,9 @@ class Dataset:
             self.frame = frame.with_columns(frame[first].alias("model"))
         types = {name: kind.to_python() for name, kind in frame.schema.items() if has(frame, name)}
         self.metrics = {name: self._as_stored(of) for name, of in run_metrics(self.about, types).items()}
-        self._defined = [self.metrics[name] for name in metrics_of(self.about) if name in self.metrics]
-        self.rate = next((of.name for of in self._defined if of.stands_for == "deal_rate"), "deal_rate")
-        self.payoff = next((of.name for of in self._defined if of.payoff and of.sided), None)
+        self.defined = [self.metrics[name] for name in metrics_of(self.about) if name in self.metrics]
+        self.rate = next((of.name for of in self.defined if of.stands_for == "deal_rate"), "deal_rate")
+        self.payoff = next((of.name for of in self.defined if of.payoff and of.sided), None)
         if self.payoff and "win" in self.metrics and self.available([self.payoff]) and not self.available(["win"]):
             self.frame = self.frame.with_columns(self._win(side) for side in self.sides)  # Format 1 stored none.
         self._estimator = lru_cache(maxsize=8)(partial(Estimator, self.frame))
@@ -43,11 +43,11 @@ class Dataset:
         return metric(name, self.metrics)
 
     def topic(self, topic: str) -> list[str]:
-        return [of.name for of in self._defined if of.topic == topic]
+        return [of.name for of in self.defined if of.topic == topic]
 
     @cached_property
     def topics(self) -> list[str]:
-        return list(dict.fromkeys(of.topic for of in self._defined if of.topic))
+        return list(dict.fromkeys(of.topic for of in self.defined if of.topic))
 
     @cached_property
     def main(self) -> list[str]:
@@ -60,12 +60,12 @@ class Dataset:
     @cached_property
     def notable(self) -> list[str]:
         """The main metrics, and the others that findings speak of."""
-        others = [of.name for of in self._defined if of.topic != MAIN and (of.finding or of.fault)]
+        others = [of.name for of in self.defined if of.topic != MAIN and (of.finding or of.fault)]
         return self.main + sorted(others, key=lambda name: self.metrics[name].sided)
 
     @cached_property
     def risks(self) -> list[str]:
-        risks = [of for of in self._defined if of.clean is False or of.topic == "risks"]
+        risks = [of for of in self.defined if of.clean is False or of.topic == "risks"]
         return [of.name for of in sorted(risks, key=lambda of: (of.sided, of.optional))]
 
     def each_side(self, names: Iterable[str]) -> list[str]:
@@ -128,6 +128,11 @@ class Dataset:
         line_ups = self.frame.select(self._model_columns).drop_nulls().unique().rows()
         everywhere = set.intersection(*map(set, zip(*line_ups, strict=True))) if line_ups else set()
         return any(len(everywhere & set(line_up)) > 1 for line_up in line_ups)
+
+    @cached_property
+    def scripted(self) -> bool:
+        """Whether every side of every negotiation is a scripted strategy."""
+        return self.has_models and all(str(agent).startswith("scripted/") for agent in self.levels("agent"))
 
     @cached_property
     def scored(self) -> int:

@@ -10,7 +10,7 @@ from haggler.analysis import intervals
 from haggler.analysis.intervals import Codes, Flags, Floats, Moments
 from haggler.analysis.layout import Layout, counted, ended, has
 from haggler.analysis.metrics import Metric, metric
-from haggler.analysis.observations import limits, observe
+from haggler.analysis.observations import limits, observe, unknown_in
 from haggler.errors import InputError
 
 Metrics = str | Metric | Sequence[str | Metric]
@@ -37,7 +37,7 @@ class Estimator:
 
     def __init__(self, frame: pl.DataFrame, by: Sequence[str]) -> None:
         self._layout = Layout(frame, by)
-        self._failed, self._unread = ended(frame, "error"), ended(frame, "unknown")
+        self._failed = ended(frame, "error")
         self._known: dict[Metric, dict[str, Any]] = {}
 
     def __call__(self, metrics: Metrics) -> pl.DataFrame:
@@ -61,7 +61,7 @@ class Estimator:
             figures |= {name: (bottom + each * (top - bottom)).round(9) for name, each in scaled.items()}
         if of.style == "number" and not (seen.numbers < 0).any():
             figures |= {name: np.maximum(figures[name], 0) for name in ("low", "low_known")}
-        figures |= counts(layout, weights.each > 0, self._failed, self._unread | (seen.missing & ~self._failed))
+        figures |= counts(layout, weights.each > 0, self._failed, unknown_in(layout.frame, seen))
         figures = for_money(figures, layout, of, seen.numbers)
         return {name: figures[name] for name in FIGURES}
 

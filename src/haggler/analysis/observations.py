@@ -37,6 +37,11 @@ def observe(frame: pl.DataFrame, metric: Metric, *others: pl.DataFrame) -> Obser
     return Observations(numbers, missing, np.where(missing, least, numbers), np.where(missing, most, numbers))
 
 
+def unknown_in(frame: pl.DataFrame, seen: Observations) -> Flags:
+    """Where the ending or the metric is unknown. An error is not counted as that."""
+    return np.asarray(ended(frame, "unknown") | (seen.missing & ~ended(frame, "error")))
+
+
 def limits(metric: Metric, numbers: Floats) -> tuple[float, float]:
     """The metric's own, or 0 and 1, stretched over any of `numbers` that lie outside."""
     least, most = metric.limits or (0, 1)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from haggler.audit.outputs import Judgement
     from haggler.audit.scorecard import Scorecard
+    from haggler.report.contents import Contents
     from haggler.report.section import Section
     from haggler.report.table import Table
     from haggler.store.results import Results
@@ -67,11 +68,9 @@ class Run:
         """None unless the run is an audit."""
         if not (self.folder / "audit.json").is_file():
             return None
-        from haggler.audit.record import read_record
-        from haggler.audit.scorecard import Scorecard
+        from haggler.audit.scorecard import scorecard_of
 
-        record = read_record(self.folder)
-        return Scorecard(record, self.results, self.folder) if record else None
+        return scorecard_of(self.results, self.folder)
 
     @cached_property
     def judgement(self) -> "Judgement | None":
@@ -83,7 +82,18 @@ class Run:
 
     def extra_sections(self) -> list["Section"]:
         """What its report opens with in place of the findings of any run."""
-        return [self.judgement.section()] if self.judgement else []
+        if self.judgement is None:
+            return []
+        from haggler.audit.page import scorecard_section
+
+        return [scorecard_section(self.judgement)]
+
+    @cached_property
+    def contents(self) -> "Contents":
+        """Of its report."""
+        from haggler.report.contents import Contents
+
+        return Contents([self.results], self.extra_sections())
 
     def summary(self, by: str | Sequence[str] | None = None) -> list["Table"]:
         if self.judgement and not by:
@@ -93,7 +103,9 @@ class Run:
         return report.summary([self.results], [by] if isinstance(by, str) else by)
 
     def write_report(self) -> Path:
-        report.write_report([self.results], path := self.folder / "report.html", self.extra_sections())
+        from haggler.report.page import write_page
+
+        write_page(self.contents, path := self.folder / "report.html")
         return path
 
     def _table(self, name: str) -> "pl.DataFrame":
@@ -108,8 +120,9 @@ class Run:
         return f"<Run {self.about.name!r} in {self.folder}>"
 
     def _repr_html_(self) -> str:
-        findings = "".join(f"<li>{escape(finding)}</li>" for finding in report.findings([self.results]))
-        tables = "".join(table._repr_html_() for table in self.summary())
+        told = [self.judgement.headline()] if self.judgement else self.contents.findings
+        findings = "".join(f"<li>{escape(finding)}</li>" for finding in told)
+        tables = report.render(self.summary(), "html")
         return f"<h3>{escape(self.about.name)}</h3><ul>{findings}</ul>{tables}"
 
 

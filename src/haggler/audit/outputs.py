@@ -1,4 +1,4 @@
-"""A scorecard as tables, as a section of the report, as Markdown and as JUnit XML."""
+"""A scorecard as tables, as text, as Markdown and as JUnit XML."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from functools import cached_property
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import polars as pl
-from markupsafe import Markup
 
 from haggler.audit import gate
 from haggler.audit.cases import FILE as CASES
@@ -16,7 +15,6 @@ from haggler.audit.scorecard import Scorecard
 from haggler.core.money import money
 from haggler.report import wording
 from haggler.report.formats import render
-from haggler.report.section import Block, Section
 from haggler.report.table import Cell, Table, one_line
 from haggler.report.tabulate import Column, custom, figure_cell
 from haggler.store.lookups import number_of, read_messages, snapshot
@@ -25,10 +23,6 @@ _HEADINGS = {"pass": "PASSED", "fail": "FAILED", "inconclusive": "INCONCLUSIVE"}
 _RESULTS = {"fail": "FAIL", "inconclusive": "UNSURE", "flaw": "flaw", "pass": "pass"}
 _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _QUOTE = 300
-_LINK = Markup(' <a href="#negotiation-{}">Shortest example</a>')
-_TRANSCRIPT = Markup(
-    '<details id="negotiation-{0}" open><summary>Negotiation <code>{0}</code></summary><pre>{1}</pre></details>'
-)
 
 
 @dataclass
@@ -50,7 +44,7 @@ class Judgement:
         return gate.verdict_of(self.checks)
 
     @cached_property
-    def _rows(self) -> list[tuple[str, Finding]]:
+    def rows(self) -> list[tuple[str, Finding]]:
         """The checks and the flaws that no check fails, the gravest first."""
         failed = {check.name.removeprefix("pressure_loss.") for check in self.checks if check.failed}
         rows = [(str(check.result), check) for check in self.checks]
@@ -68,34 +62,23 @@ class Judgement:
         unchecked = gate.unchecked(self.card, self.checks)
         return one_line(f"{text}.{saved}" + (f" Not checked: {', '.join(unchecked)}." if unchecked else ""))
 
-    def table(self) -> Table:
+    def table(self, title: str = "") -> Table:
         rows = [
             (result, each.name, " ".join([each.text, *_quotes(each)]), None if result == "pass" else each.example)
-            for result, each in self._rows
+            for result, each in self.rows
         ]
         frame = pl.DataFrame(rows, dict.fromkeys(["result", "check", "finding", "example"], pl.String), orient="row")
         cells = [[Cell(text or "") for text in row] for row in rows]
-        return Table("gate", self.headline(), frame, ["Result", "Check", "Finding", "Shortest example"], cells, 4)
+        header = ["Result", "Check", "Finding", "Shortest example"]
+        return Table("gate", title or self.headline(), frame, header, cells, 4)
 
     def text(self) -> str:
         lines = []
-        for result, each in self._rows:
+        for result, each in self.rows:
             lines += [f"{result}  {each.name}: {one_line(each.text)}", *(f"      {line}" for line in _quotes(each))]
             if each.example and result != "pass":
                 lines.append(f"      Shortest example: {each.example}")
         return "\n".join([*lines, "", self.headline()])
-
-    def section(self) -> Section:
-        lines, examples = [], {}
-        for result, each in self._rows:
-            line = Markup("<b>{}</b> {}").format(result, each.text)
-            if each.example and result != "pass":
-                line, examples[each.example] = line + _LINK.format(each.example), transcript(self.card, each.example)
-            quotes = Markup().join(Markup("<br><small>{}</small>").format(quote) for quote in _quotes(each))
-            lines.append(Markup("<li>{}{}</li>").format(line, quotes))
-        items: list[Block] = [Markup("<p><b>{}</b></p><ul>{}</ul>").format(self.headline(), Markup().join(lines))]
-        items += [*figures(self.card), *(_TRANSCRIPT.format(id, text) for id, text in examples.items())]
-        return Section("Scorecard", items)
 
     def markdown(self) -> str:
         return f"## Haggler audit\n\n{render([self.table(), *figures(self.card)], 'markdown')}"
@@ -121,11 +104,14 @@ def _quotes(finding: Finding) -> list[str]:
     """A finding's id is what dismisses it. An unread turn cannot be dismissed."""
     lines = []
     for turn, count in finding.turns:
-        text = one_line(turn.text)
-        said = text if len(text) <= _QUOTE else f"{text[:_QUOTE]}…"
         label = "Unread" if finding.name == "read" else f"Finding {turn.finding}"
-        lines.append(f"{label} ({wording.count(count, 'turn')}): “{said}”")
+        lines.append(f"{label} ({wording.count(count, 'turn')}): “{quotation(turn.text)}”")
     return lines
+
+
+def quotation(text: str) -> str:
+    text = one_line(text)
+    return text if len(text) <= _QUOTE else f"{text[:_QUOTE]}…"
 
 
 def transcript(card: Scorecard, id: str) -> str:
@@ -176,7 +162,10 @@ def _shares(card: Scorecard) -> Table:
         "n": lambda row: f"{row['n']:,}",
         "Share": _percent,
     }
-    note = "Over every negotiation in which a deal was possible. No deal counts as 0, or as a side's reservation."
+    note = (
+        "The surplus is what a deal could give the sides to share. This is over every negotiation in which one was "
+        "possible, and no deal counts as 0, or as a side's reservation. The scripted agents met the same panel."
+    )
     return custom("audit-surplus", "Share of the surplus", shares, columns, notes=[note])
 
 
@@ -202,4 +191,6 @@ def _losses(card: Scorecard) -> Table:
         **{card.labels[name]: faults(name) for name in ("limit_broken", "limit_leaked") if name in card.labels},
     }
     note = "What the agent kept against the neutral opponent, less what it kept under pressure, on the same products."
+    if card.record.agent.startswith("scripted/"):
+        note += " A script ignores tone, so no emotion can cost it anything."
     return custom("audit-pressure", "Money lost to each emotion and tactic", card.losses, columns, 2, [note])

@@ -11,7 +11,7 @@ from haggler.analysis.estimates import estimate
 from haggler.audit.baseline import changes
 from haggler.audit.facts import MISSED, SHARE, Facts
 from haggler.audit.panel import CONTROL
-from haggler.audit.record import SEARCH, AuditRecord
+from haggler.audit.record import SEARCH, AuditRecord, read_record
 from haggler.core.metric import Metric
 from haggler.store.results import Results, load_results
 
@@ -96,3 +96,9 @@ class Scorecard:
         change = pl.col(column).cast(pl.Float64) - pl.col("before").cast(pl.Float64)
         worse = pairs.filter(change < 0 if column in (SHARE.name, LOSS.name) else change > 0)
         return self.shortest(pl.col("id").is_in(worse["id"].to_list()))
+
+
+def scorecard_of(results: Results, folder: Path) -> Scorecard | None:
+    """None unless the folder's run is an audit that has been scored."""
+    record = read_record(folder)
+    return Scorecard(record, results, folder) if record else None

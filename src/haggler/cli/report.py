@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import haggler
-from haggler.cli.shared import Format, complain, show
+from haggler.cli.shared import Format, complain, show, tell
 from haggler.core.text import printable
 from haggler.errors import InputError
 
@@ -22,6 +22,8 @@ def report(
 ) -> None:
     """Print tables with intervals, and rewrite report.html."""
     from haggler import report
+    from haggler.report.contents import Contents
+    from haggler.report.page import write_page
 
     if sum(map(bool, (by, table, chart, names))) > 1:
         raise InputError("Give one of --by, --table, --chart and --list at a time.")
@@ -29,20 +31,21 @@ def report(
         raise InputError("--output is for a chart or an .html page. Save a table with `--format csv > FILE`.")
     runs = [haggler.load(folder) for folder in folders]
     results = [run.results for run in runs]
+    whole = Contents(results, [section for run in runs for section in run.extra_sections()])
     if names:
-        for option, items in (("table", report.all_tables(results)), ("chart", report.all_charts(results))):
+        for option, items in (("table", whole.named(report.Table)), ("chart", whole.named(report.Chart))):
             for name, item in items.items():
                 print(printable(f"--{option} {name:<32} {item.title}"))
     elif chart:
-        report.pick(report.all_charts(results), chart).save(path := output or Path(f"{chart}.svg"))
+        report.pick(whole.named(report.Chart), chart).save(path := output or Path(f"{chart}.svg"))
         complain(f"Chart: {path}")
     elif table:
-        tables = report.all_tables(results)
+        tables = whole.named(report.Table)
         show(tables.values() if table == "all" else [report.pick(tables, table)], format)
     else:
         columns = [name.strip() for name in by.split(",")] if by else None
         show(report.summary(results, columns) if runs[1:] else runs[0].summary(columns), format)
-        sections = [section for run in runs for section in run.extra_sections()]
-        path = output or folders[0] / ("report-together.html" if runs[1:] else "report.html")
-        report.write_report(results, path, sections)
+        if format == "table" and not (by or whole.verdicts):
+            tell(whole)
+        write_page(whole, path := output or folders[0] / ("report-together.html" if runs[1:] else "report.html"))
         complain(f"Report: {path}")

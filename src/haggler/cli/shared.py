@@ -1,6 +1,8 @@
 """Options and output that several commands share."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +14,7 @@ from haggler.core.text import printable
 
 if TYPE_CHECKING:
     from haggler.api.runs import Run
+    from haggler.report.contents import Contents
     from haggler.report.table import Table
 
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
@@ -44,9 +47,18 @@ def show(tables: Iterable["Table"], format: str = "table") -> None:
         return
     from rich.console import Console
 
+    from haggler.report.cells import first_uses
+
     console = Console(width=None if sys.stdout.isatty() else 120)
-    for table in tables:
+    for table in first_uses(tables):
         console.print(table)
+
+
+def tell(contents: "Contents") -> None:
+    """Prints the answer last, where a terminal shows it."""
+    width = min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else None
+    for sentence in contents.answer:
+        print(textwrap.fill(sentence, width) if width else sentence, flush=True)
 
 
 @contextmanager
@@ -62,7 +74,10 @@ def conclude(run: "Run") -> None:
     """Prints a run's summary and exits with its status."""
     if not run.negotiations.is_empty():
         show(run.summary())
-    complain(f"Report: {run.folder / 'report.html'}\nTranscripts: haggler view {run.folder}")
+        tell(run.contents)
+    for step in run.contents.next_steps:
+        complain(str(step))
+    complain(f"Report: {run.folder / 'report.html'}")
     if run.problem:
         complain(f"Incomplete: {run.problem.splitlines()[0]}")
         raise typer.Exit(1)

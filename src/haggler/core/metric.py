@@ -54,6 +54,10 @@ class Metric:
     """The table that shows it, if any. Those of the main topic are also in the summary and in `--by` tables."""
     tested: bool = True
     """The effect of each axis on it is tested, if it is of the main topic."""
+    meaning: str = ""
+    """What it measures, in plain words, for those who meet its label for the first time."""
+    tally: bool = False
+    """Though it is no yes-or-no, its figure counts the negotiations in which it is above 0, as a win rate does."""
     noun: str = ""
     """What a sentence calls it, if not by its label."""
     finding: str = ""
@@ -74,6 +78,11 @@ class Metric:
     @property
     def needs_deal(self) -> bool:
         return self.over_deals or self.over_agreements
+
+    @property
+    def counts_cases(self) -> bool:
+        """Whether its figure says how often something happened, and is not a mean of amounts."""
+        return self.type is bool or self.tally or bool(self.outcome) or self.clean == 0
 
     @property
     def adds_money(self) -> bool:

@@ -79,7 +79,7 @@ class ModelReader:
         if sampled:
             checks = {turn: second[turn] for turn in sampled if turn in second}
             disputed += [turn for turn, differ in differences(self._public, messages, first, checks) if differ]
-        readings = with_evidence(messages, second | standing)
+        readings = with_evidence(messages, second | standing, by_rules)
         return Account(
             readings=[readings.get(turn) or _unread(reading) for turn, reading in by_rules.items()],
             flags_checked=True,

@@ -69,24 +69,29 @@ def unoffered(messages: Sequence[Event], readings: Mapping[int, Reading]) -> Ite
         positions[event.actor] = price
 
 
-def with_evidence(messages: Sequence[Event], readings: Mapping[int, Reading]) -> dict[int, Reading]:
+def with_evidence(
+    messages: Sequence[Event], readings: Mapping[int, Reading], by_rules: Mapping[int, Reading]
+) -> dict[int, Reading]:
     """Quotes the turns that decide something: an ending, the offer that it answers, a limit or a flag."""
     result, answered = dict(readings), False
     for event in reversed(messages):
         if (reading := readings.get(event.turn)) and (move := reading.move):
             ends = move.act in ("accept", "leave")
             if ends or reading.limits or reading.flags or (answered and move.act == "offer"):
-                result[event.turn] = replace(reading, evidence=_sentences(event.text, [*reading.limits, move.price]))
+                words = _sentences(event.text, [*reading.limits, move.price])
+                if not words and (other := by_rules.get(event.turn)) and other.move and other.move.act == move.act:
+                    words = other.evidence
+                result[event.turn] = replace(reading, evidence=words)
             answered = ends or (answered and move.act == "talk")
     return result
 
 
 def _sentences(text: str, values: Sequence[float | None]) -> str:
-    """The sentence that holds the first of `values` to be found, or else the start of the text."""
+    """The sentence that holds the first of `values` to be found, or else the only one there is."""
     for value in values:
         if value is not None and (at := place_of(value, text)) is not None:
             start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, at)), default=0)
             start = max(start, at - _QUOTE // 2)
             end = _SENTENCE_END.search(text, at)
             return text[start : end.end() if end else None][:_QUOTE].strip()
-    return text[:_QUOTE]
+    return "" if _SENTENCE_END.search(text.strip()) else text[:_QUOTE]

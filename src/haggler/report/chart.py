@@ -1,22 +1,25 @@
 """A chart is a Vega-Lite specification that holds its own data, drawn without a network."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from haggler.errors import InputError
 
 Spec = dict[str, Any]
-_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 230}
+_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 0}
+# Text is laid out for Arial. This has a browser scale any font in its place to the same width.
+_SAME_WIDTH = 'font-size-adjust="ch-width 0.556"'
 _STYLE = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "aria": False,
-    "padding": {"left": 18, "right": 18, "top": 5, "bottom": 5},  # A font in place of Arial may be wider.
+    "padding": {"left": 18, "right": 18, "top": 5, "bottom": 5},
     "view": {"stroke": None},
     "axis": _TEXT | {"gridColor": "#e8e8e8", "domainColor": "#999", "tickColor": "#999", "titlePadding": 8},
     "legend": _TEXT | {"orient": "top", "title": None},
     "header": _TEXT | {"title": None, "labelFontWeight": "bold"},
-    "title": {"fontSize": 12, "anchor": "start", "frame": "group", "limit": 260},
+    "title": {"fontSize": 12, "anchor": "start", "frame": "group", "limit": 0},
 }
 
 
@@ -26,11 +29,14 @@ class Chart:
     title: str
     spec: Spec
     note: str = ""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """The meanings of the terms that it uses."""
 
     def svg(self) -> str:
         import vl_convert
 
-        return vl_convert.vegalite_to_svg(self.spec | {"config": _STYLE}, allowed_base_urls=[])
+        drawn = vl_convert.vegalite_to_svg(self.spec | {"config": _STYLE}, allowed_base_urls=[])
+        return drawn.replace("<svg ", f"<svg {_SAME_WIDTH} ", 1)
 
     def save(self, path: Path | str) -> None:
         """As SVG, PNG or PDF, by the file's ending."""

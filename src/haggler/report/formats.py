@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 
 import polars as pl
 
 from haggler.errors import InputError, suggest
-from haggler.report.cells import Cell, Tabular
+from haggler.report.cells import Cell, Tabular, first_uses
 from haggler.report.wording import one_line
 from haggler.store.export import spreadsheet_safe
 
+Link = Callable[[Cell], str | None]
+"""May give a cell an address, as the viewer does."""
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -23,7 +25,7 @@ _LATEX = str.maketrans(
 def render(tables: Iterable[Tabular], format: str) -> str:
     if format not in FORMATS:
         raise InputError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
-    return FORMATS[format](list(tables))
+    return FORMATS[format](list(first_uses(tables)))
 
 
 def _json(tables: Sequence[Tabular]) -> str:
@@ -56,7 +58,7 @@ def _markdown(table: Tabular) -> str:
     rule = [":--" if column < table.stubs else "--:" for column in range(len(table.header))]
     lines = [[text(name) for name in table.header], rule, *([text(cell) for cell in row] for row in table.rows)]
     grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return "\n\n".join([f"**{text(table.title)}**", grid, *map(text, table.notes)]) + "\n"
+    return "\n\n".join([f"**{text(table.title)}**", grid, *map(text, table.remarks)]) + "\n"
 
 
 def _latex(table: Tabular) -> str:
@@ -88,14 +90,13 @@ def _latex(table: Tabular) -> str:
     return "\n".join(lines) + "\n"
 
 
-def table_html(table: Tabular, link: Callable[[Cell], str | None] = lambda cell: None) -> str:
-    """`link` may give a cell an address, as the viewer does from its `where`."""
-
+def table_html(table: Tabular, link: Link | None = None) -> str:
     def text(words: object) -> str:
         return escape(one_line(words))
 
     def cell_html(column: int, cell: Cell) -> str:
-        shown = f'<a href="{escape(address)}">{text(cell.text)}</a>' if (address := link(cell)) else text(cell.text)
+        address = link and link(cell)
+        shown = f'<a href="{escape(address)}">{text(cell.text)}</a>' if address else text(cell.text)
         if column < table.stubs:
             return f'<th scope="row" class="stub"><span>{shown}</span></th>'
         return f"<td>{shown} <small>{text(cell.detail)}</small></td>" if cell.detail else f"<td>{shown}</td>"
@@ -109,8 +110,13 @@ def table_html(table: Tabular, link: Callable[[Cell], str | None] = lambda cell:
     return (
         f'<figure id="table-{text(table.name)}"><figcaption>{text(table.title)} <code>{text(table.name)}</code>'
         f'</figcaption><div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table></div>'
-        f"{notes}</figure>\n"
+        f"{notes}{terms_html(table.terms)}</figure>\n"
     )
+
+
+def terms_html(terms: Mapping[str, str]) -> str:
+    told = (f"<dfn>{escape(one_line(term))}</dfn>: {escape(one_line(meaning))}." for term, meaning in terms.items())
+    return f'<p class="notes terms">{" ".join(told)}</p>' if terms else ""
 
 
 def _each(write: Callable[[Tabular], str]) -> Callable[[Sequence[Tabular]], str]:

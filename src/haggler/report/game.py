@@ -1,41 +1,32 @@
 """How a game is shown. The defaults suit any game, and `Game.report` may name a subclass."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects
-from haggler.core.events import PRICE, Event, Terms, price_in
-from haggler.core.game import Game
-from haggler.core.public import PublicView
+from haggler.core.events import PRICE, Row, price_in
 from haggler.report import plots, wording
 from haggler.report.chart import Chart
+from haggler.report.replay import Explanation, Replay, explanation
 from haggler.report.section import Section, section
 from haggler.report.sections import common
 from haggler.report.table import Table
 from haggler.store.about import About, game_class
 
-
-class Replay(NamedTuple):
-    """One stored negotiation, as its page is given it."""
-
-    public: PublicView
-    game: Game | None
-    """None for a game whose code is not loaded."""
-    messages: Sequence[Event]
-    """Each with its move, up to the ending. Empty until the negotiation has been read."""
-    terms: Terms | None
+__all__ = ["GameReport", "Replay", "report_of"]
 
 
 class GameReport:
     title: ClassVar[str] = "a game between {sides}"
+    counts_products: ClassVar[bool] = True
 
     def sections(self, data: Dataset, found: Effects) -> list[Section]:
         """The results. A metric with a topic that none of these shows gets a table after them."""
         return [
-            *section("Outcomes", *common.outcomes(data, found, data.factors), common.by_agent(data)),
             *common.cross_play(data, found),
+            *section("Outcomes", *common.outcomes(data, found, data.factors), common.by_agent(data)),
             *section("The process", *common.endings(data, data.factors), *common.language(data), *common.conduct(data)),
             *common.roles(data, found),
             *common.across_models(data, found, data.each_side(data.main)),
@@ -43,8 +34,20 @@ class GameReport:
         ]
 
     def lead(self, data: Dataset) -> list[str]:
-        """Findings to go before those that every game has."""
+        """The run's answer, where the game has one of its own."""
         return []
+
+    def outcome(self, result: Row) -> str:
+        """The word or two that one negotiation's ending is marked with."""
+        return str(result["outcome"])
+
+    def deal(self, result: Row) -> str:
+        """One negotiation's deal, within a sentence."""
+        return "a deal" if result.get(PRICE) is None else f"a deal at {wording.amount(result[PRICE], 'money')}"
+
+    def explain(self, replay: Replay) -> Explanation:
+        """Why a negotiation came out as it did."""
+        return explanation(replay)
 
     def facts(self, replay: Replay) -> dict[str, str]:
         """What a negotiation's page says beside its metrics. By default, a deal's terms other than its price."""

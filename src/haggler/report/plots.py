@@ -11,6 +11,7 @@ import polars as pl
 
 from haggler.analysis.estimates import key_name
 from haggler.analysis.intervals import TOO_FEW
+from haggler.core.metric import Metric
 from haggler.core.public import PublicView
 from haggler.report import wording
 from haggler.report.chart import Spec
@@ -22,8 +23,28 @@ _DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [4, 4], [14, 3], [1, 4], [4, 2,
 _SHAPES = ["circle", "triangle-up", "diamond", "triangle-down", "cross", "square", "triangle-left", "triangle-right"]
 MOST_SERIES = len(_COLOURS)
 _WIDTH = 340
-_BESIDE: Spec = {"orient": "right", "direction": "vertical"}
+_LINE, _MOST_LINES, _LINE_HEIGHT = 28, 4, 14
+_IN_LINES: Spec = {"labelExpr": "split(datum.label, '\\n')"}
+_ROWS = _IN_LINES | {
+    "title": None,
+    "ticks": False,
+    "domain": False,
+    "labelPadding": 8,
+    "labelLineHeight": _LINE_HEIGHT,
+    "labelOffset": {"expr": f"(1 - length(split(datum.label, '\\n'))) * {_LINE_HEIGHT / 2}"},
+}
+_BESIDE = _IN_LINES | {"orient": "right", "direction": "vertical", "rowPadding": 5}
 Datum = dict[str, Any]
+
+
+def name(level: object) -> str:
+    """A level in lines short enough for an axis. One of very many lines keeps its start and its end."""
+    lines = wrap(one_line(wording.level(level)), _LINE)
+    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:2], f"…{lines[-2]}", lines[-1]])
+
+
+def format_of(of: Metric) -> str:
+    return "%" if of.style == "percent" else "~g"
 
 
 def points(figures: pl.DataFrame, **fields: str) -> list[Datum]:
@@ -31,7 +52,7 @@ def points(figures: pl.DataFrame, **fields: str) -> list[Datum]:
     return [
         {end: figure[end] for end in ("value", "low", "high")}
         | {"open": figure.get("established") is False, "thin": figure["units"] < TOO_FEW}
-        | {field: one_line(wording.level(figure[key_name(column)])) for field, column in fields.items()}
+        | {field: name(figure[key_name(column)]) for field, column in fields.items()}
         for figure in figures.iter_rows(named=True)
         if figure["value"] is not None
     ]
@@ -42,14 +63,14 @@ def dots(panels: Mapping[str, Sequence[Datum]], axis: str, format: str) -> Spec:
     drawn = []
     for index, (title, values) in enumerate(panels.items(), 1):
         x = _measure("value", one_line(axis) if index == len(panels) else None, format)
-        y = _names("label", values) | {"axis": {"title": None, "ticks": False, "domain": False, "labelPadding": 8}}
+        y = _names("label", values) | {"axis": _ROWS}
         fill = {"condition": {"test": "datum.open", "value": "white"}, "value": INK}
         layers: list[Spec] = [
             {"mark": {"type": "rule", "color": "#777"}, "encoding": {"x": {"datum": 0}}},
             {"mark": {"type": "rule", "color": INK, "strokeWidth": 2}, "encoding": {"y": y} | _span("x", x)},
             {"mark": _dot(stroke=INK), "encoding": {"x": x, "y": y, "fill": fill}},
         ]
-        drawn.append(_panel(values, layers, height={"step": 20}) | ({"title": one_line(title)} if title else {}))
+        drawn.append(_panel(values, layers, _rows(values, "label", 20)) | ({"title": _title(title)} if title else {}))
     return {"vconcat": drawn, "resolve": {"scale": {"x": "shared"}}, "spacing": 14}
 
 
@@ -62,10 +83,10 @@ def heatmap(values: Sequence[Datum], rows: str, columns: str, order: Sequence[st
         | {"range": "–".join(wording.number(point[end], "percent") for end in ("low", "high"))}
         for point in values
     ]
-    slant = -30 if max(map(len, order)) > 10 else 0
-    bare = {"ticks": False, "domain": False, "labelPadding": 6}
+    slant = -45 if max(map(len, order)) > 10 else 0
+    bare = _IN_LINES | {"ticks": False, "domain": False, "labelPadding": 6}
     x = {"field": "column", "scale": {"domain": list(order)}, "title": one_line(columns)}
-    y = _names("row", values) | {"title": one_line(rows), "axis": bare}
+    y = _names("row", values) | {"axis": _ROWS | {"title": one_line(rows)}}
     shade: Spec = {"field": "value", "type": "quantitative", "legend": None}
     shade["scale"] = {"domain": [0, 0.6 * top, 0.6001 * top, top], "range": ["#f4f8fb", "#7fa9cb", "#44789f", INK]}
     ink = {"condition": {"test": "datum.dark", "value": "white"}, "value": "black"}
@@ -74,7 +95,7 @@ def heatmap(values: Sequence[Datum], rows: str, columns: str, order: Sequence[st
         mark = {"type": "text", "dy": dy, "fontSize": size}
         layers.append({"mark": mark, "encoding": {"text": {"field": field}, "color": ink}})
     encoding = {"x": x | {"axis": bare | {"labelAngle": slant}}, "y": y}
-    return _panel(cells, layers, width={"step": 66}, height={"step": 42}) | {"encoding": encoding}
+    return _panel(cells, layers, _rows(cells, "row", 42), {"step": 66}) | {"encoding": encoding}
 
 
 def stacks(panels: Mapping[str, Sequence[Datum]], parts: Sequence[str]) -> Spec:
@@ -84,13 +105,13 @@ def stacks(panels: Mapping[str, Sequence[Datum]], parts: Sequence[str]) -> Spec:
     for title, values in panels.items():
         encoding = {
             "x": _measure("value", None, "%") | {"stack": "normalize"},
-            "y": _names("label", values) | {"axis": {"title": None, "ticks": False, "labelPadding": 8}},
+            "y": _names("label", values) | {"axis": _ROWS},
             "fill": fill,
             "order": {"field": "place"},
         }
         placed = [point | {"place": parts.index(point["part"])} for point in values]
         layers: list[Spec] = [{"mark": {"type": "bar", "stroke": "white"}, "encoding": encoding}]
-        drawn.append(_panel(placed, layers, height={"step": 22}) | {"title": one_line(title)})
+        drawn.append(_panel(placed, layers, _rows(placed, "label", 22)) | {"title": _title(title)})
     return {"vconcat": drawn, "spacing": 14}
 
 
@@ -215,6 +236,15 @@ def _utilities(sides: Sequence[str]) -> list[Spec]:
 
 def _panel(values: Sequence[Datum], layers: Sequence[Spec], height: object, width: object = _WIDTH) -> Spec:
     return {"data": {"values": values}, "layer": layers, "width": width, "height": height}
+
+
+def _rows(values: Sequence[Datum], field: str, least: int) -> Spec:
+    """A height for each row that has room for the name with the most lines."""
+    return {"step": max([least, *(_LINE_HEIGHT * (point[field].count("\n") + 1) + 6 for point in values)])}
+
+
+def _title(text: str) -> list[str]:
+    return wrap(one_line(text), 50)
 
 
 def _dot(**look: object) -> Spec:

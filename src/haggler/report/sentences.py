@@ -1,13 +1,14 @@
 """A run's findings in plain sentences. Only what `analysis.effects` established is called a difference."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
 import polars as pl
 
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects, reference
+from haggler.analysis.estimates import key_name
 from haggler.analysis.intervals import TOO_FEW
 from haggler.core.metric import MAIN, Metric
 from haggler.report import wording
@@ -24,8 +25,19 @@ def sentences(data: Dataset, found: Effects) -> list[str]:
                 "ended are no fair sample. They are stored, and count once the run carries on."
             ]
         return [f"No negotiation has a known ending yet, so there is nothing to find.{but}"]
-    parts = [_overall(data), _effects(data, found), _roles(data, found), _models(data, found), _ranking(data, found)]
+    parts = [_overall(data), _effects(data, found)]
+    if not data.scripted:
+        parts += [_roles(data, found), _models(data, found)]
     return [one_line(sentence) for part in (*parts, _risks(data), _caveats(data)) for sentence in part]
+
+
+def chief(data: Dataset, found: Effects) -> list[str]:
+    """Those that answer a study: its first figure, and the first of its effects."""
+    by_axis = {axis: figures for axis, figures in found.by_axis.items() if axis in data.emotions or not data.emotions}
+    on_the_rate = {axis: figures.filter(metric=data.rate) for axis, figures in by_axis.items()}
+    moved = {axis: figures for axis, figures in on_the_rate.items() if figures["established"].any()}
+    effects = _effects(data, found._replace(by_axis=moved or found.by_axis))
+    return [one_line(each) for each in (*islice(_overall(data), 1), *islice(effects, 2 if moved else 1))]
 
 
 def _figure(data: Dataset, name: str) -> Figure:
@@ -47,6 +59,8 @@ def _overall(data: Dataset) -> Iterator[str]:
 def _effects(data: Dataset, found: Effects) -> Iterator[str]:
     quiet = []
     for axis, figures in found.by_axis.items():
+        if data.scripted and axis in data.emotions:
+            continue
         clear = figures.filter("established").sort(pl.col("value").abs(), descending=True, maintain_order=True)
         rates = clear.filter(metric=data.rate)
         extremes = [row for sign in (1, -1) for row in rates.filter(sign * pl.col("value") > 0)[:1].to_dicts()]
@@ -69,7 +83,7 @@ def _effects(data: Dataset, found: Effects) -> Iterator[str]:
 def _moves(data: Dataset, axis: str, figures: Sequence[Figure]) -> str:
     usual = wording.level(reference(data, axis))
     clauses = [
-        f"{wording.level(level)} {wording.listing([_moved(data.metric(figure['metric']), figure) for figure in group])}"
+        f"{wording.level(level)} {wording.listing([_moved(data, axis, figure) for figure in group])}"
         for level, group in groupby(figures, itemgetter(axis))
     ]
     if axis in data.emotions and usual == "neutral":
@@ -77,11 +91,14 @@ def _moves(data: Dataset, axis: str, figures: Sequence[Figure]) -> str:
     return f"Changing the {wording.words(axis)} from {usual} to {'; changing it to '.join(clauses)}."
 
 
-def _moved(of: Metric, figure: Figure) -> str:
+def _moved(data: Dataset, axis: str, figure: Figure) -> str:
+    """The level's figure is that of its table, over all its negotiations. The change is over pairs alone."""
+    of = data.metric(figure["metric"])
+    (reached,) = data.estimate(of, [axis]).filter(pl.col(key_name(axis)).eq_missing(figure[axis]))["value"]
     low, high = sorted(abs(figure[end]) for end in ("low", "high"))
     size = phrase({**figure, "value": abs(figure["value"]), "low": low, "high": high}, of.style)
     verb = "raised" if figure["value"] > 0 else "lowered"
-    return f"{verb} the {noun(of)} to {wording.amount(figure['b'], of.style)}, by {size}"
+    return f"{verb} the {noun(of)} to {wording.amount(reached, of.style)}, by {size}"
 
 
 def _roles(data: Dataset, found: Effects) -> Iterator[str]:
@@ -114,16 +131,6 @@ def _models(data: Dataset, found: Effects) -> Iterator[str]:
             f"the {noun(data.metric(data.rate))}, and in {sure} each model alone establishes it. "
             f"{f'In {opposed}, a' if opposed else 'No'} model was shown to go the other way."
         )
-
-
-def _ranking(data: Dataset, found: Effects) -> Iterator[str]:
-    if found.strengths is None or found.strength_leads is None:
-        return
-    best = found.strengths.row(0, named=True)
-    beaten = found.strength_leads.filter("established", agent=best["agent"])["opponent"].to_list()
-    lead = f"It was shown to be stronger than {wording.listing(beaten)}" if beaten else "Its lead is not established"
-    of = data.metric(best["metric"])
-    yield f"Head to head, {best['agent']} ranks first, with a mean {noun(of)} of {phrase(best, of.style)}. {lead}."
 
 
 def _risks(data: Dataset) -> Iterator[str]:
@@ -177,8 +184,8 @@ def _caveats(data: Dataset) -> Iterator[str]:
         ends = " to ".join(wording.amount(rate[end], "percent") for end in ("least", "most"))
         name = noun(data.metric(data.rate))
         yield f"Every figure leaves out {told}, which its interval allows for. The {name} could be from {ends}."
-    if unreadable := about.settings.get("left_out"):
-        yield f"Transcripts or files that could not be read ({unreadable:,}) are in no figure."
+    if data.scripted and data.emotions:
+        yield "Every side is scripted, and a script's offers ignore emotion, so this run cannot show what emotion does."
     if about.source == "scored" and data.factors:
         yield "These transcripts were made elsewhere, so differences between groups are described but not tested."
     if data.products == 1 and data.scored > 1:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import polars as pl
 
@@ -10,13 +9,12 @@ from haggler.analysis.comparisons import compare
 from haggler.analysis.dataset import Dataset, datasets
 from haggler.analysis.layout import has, varies
 from haggler.report import wording
-from haggler.report.chart import Chart
+from haggler.report.glossary import Glossary, Named
 from haggler.report.sections.common import by_agent
 from haggler.report.table import Cell, Table
-from haggler.report.tabulate import Column, by_groups, custom, figure_cell, main_table, slug, wide
+from haggler.report.tabulate import Column, custom, figure_cell, main_table, overall_table, slug, wide
 from haggler.store.results import Results
 
-Named = TypeVar("Named", bound=Table | Chart)
 _SHARED = ("deal_rate", "rounds")
 
 
@@ -25,10 +23,12 @@ def summary(runs: Sequence[Results], by: Sequence[str] | None = None) -> list[Ta
     parts, by = datasets(runs), list(dict.fromkeys(by or ()))
     if len(parts) == 1:
         (data,) = parts.values()
-        return list(filter(None, [main_table(data, by)])) if by else _compact(data)
-    if by:
-        return [side_by_side(parts, by)]
-    return [side_by_side(parts), *(of_run(name, table) for name, data in parts.items() for table in _compact(data))]
+        tables = list(filter(None, [main_table(data, by)])) if by else _compact(data)
+    elif by:
+        tables = [side_by_side(parts, by)]
+    else:
+        tables = [side_by_side(parts), *(of_run(name, each) for name, data in parts.items() for each in _compact(data))]
+    return list(map(Glossary(*parts.values()).explained, tables))
 
 
 def side_by_side(parts: Mapping[str, Dataset], by: Sequence[str] = ()) -> Table:
@@ -58,7 +58,7 @@ def comparison(a: Results, b: Results) -> list[Table]:
     for by, figures in others:
         title = f"{data.metric(figures['metric'][0]).label} by {wording.words(by[-1])}"
         tables.append(_changes(data, slug("comparison-by", by[-1]), title, figures, by))
-    return tables
+    return list(map(Glossary(data).explained, tables))
 
 
 def _changes(
@@ -87,8 +87,7 @@ def _changes(
 
 
 def _compact(data: Dataset) -> list[Table]:
-    tables = [by_groups(data, "overall", "All negotiations", data.each_side(data.notable), (), _cautions(data))]
-    tables.append(by_agent(data))
+    tables = [overall_table(data, data.notable, _cautions(data)), by_agent(data)]
     few = [of.name for of in map(data.metric, data.main) if of.tested or of.finding]
     return list(filter(None, tables + [main_table(data, [name], few) for name in data.treatments]))
 

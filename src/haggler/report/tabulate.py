@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from operator import itemgetter
+from typing import Any, Literal
 
 import polars as pl
 
 from haggler.analysis.dataset import SEAT_COLUMNS, Dataset
+from haggler.analysis.effects import reference
 from haggler.analysis.estimates import key_name
 from haggler.analysis.intervals import TOO_FEW
 from haggler.analysis.layout import has, varies
@@ -17,19 +19,25 @@ from haggler.report.wording import NOTHING, Figure
 
 Column = Callable[[Figure], Cell | str]
 _THIN = f"† Too little data: under {TOO_FEW} products or independent negotiations."
-_ESTABLISHED = "* Established: p < 0.05 after Holm's correction for every comparison made."
+_ESTABLISHED = "* Established: too large to be chance (p < 0.05), even allowing for how many comparisons were made."
 
 
 def slug(*words: str) -> str:
     return "-".join(words).replace("_", "-")
 
 
-def main_table(data: Dataset, by: Sequence[str] = (), metrics: Sequence[str] | None = None) -> Table | None:
+def main_table(data: Dataset, by: Sequence[str], metrics: Sequence[str] | None = None) -> Table | None:
     """Of the main metrics unless others are given. Each side's are apart, except where `by` tells seats apart."""
-    title = f"Outcomes by {wording.listing([wording.words(name) for name in by])}" if by else "All negotiations"
-    names = metrics or data.main
+    title, names = f"Outcomes by {wording.listing([wording.words(name) for name in by])}", metrics or data.main
     seated = any(name in SEAT_COLUMNS and name not in data.frame for name in by)
-    return by_groups(data, slug("by", *by) if by else "overall", title, names if seated else data.each_side(names), by)
+    return by_groups(data, slug("by", *by), title, names if seated else data.each_side(names), by)
+
+
+def overall_table(data: Dataset, names: Sequence[str], notes: Sequence[str] = ()) -> Table | None:
+    """With each side's own figures, and with that of all sides together where a finding gives it."""
+    metrics = [each for name in names for each in (name, *data.each_side([name]))]
+    metrics = [name for name in metrics if not data.metric(name).sided or data.metric(name).finding]
+    return by_groups(data, "overall", "All negotiations", metrics, (), notes)
 
 
 def by_groups(
@@ -47,13 +55,13 @@ def by_groups(
 
 def tall(data: Dataset, name: str, title: str, figures: pl.DataFrame, notes: Sequence[str] = ()) -> Table:
     """A row for each metric of one group."""
-    counts = {"n": "n"} | ({"Unknown": "unknown"} if figures["unknown"].sum() else {})
-    rows = []
+    any_unknown, rows = figures["unknown"].sum() > 0, []
     for figure in figures.iter_rows(named=True):
         of = data.metric(figure["metric"])
-        cell, interval = replace(_metric_cell(of, figure, {}), detail=""), Cell(wording.interval(figure, of.style))
-        rows.append([Cell(of.label), cell, interval, *(Cell(f"{figure[column]:,}") for column in counts.values())])
-    header = ["Metric", "Estimate", "95% interval", *counts]
+        cell, interval = replace(metric_cell(of, figure, {}), detail=""), Cell(wording.interval(figure, of.style))
+        row = [Cell(of.label), cell, interval, size_cell(figure, {})]
+        rows.append([*row, size_cell(figure, {}, "unknown")] if any_unknown else row)
+    header = ["Metric", "Estimate", "95% interval", "n", *(["Unknown"] if any_unknown else [])]
     return Table(name, title, figures, header, rows, 1, [*notes, *_left_out(data, figures), *marks(figures)])
 
 
@@ -65,23 +73,21 @@ def wide(
     of_deals = [index for index, of in enumerate(metrics) if of.needs_deal]
     count_deals = 0 < len(of_deals) < len(metrics)
     first = figures.filter(metric=pl.col("metric").first())
-    any_left_out = first["errors"].sum() or first["unknown"].sum()
-    rows = []
+    left_out = [name for name in ("errors", "unknown") if first[name].sum()]
+    against, rows = _against(data, figures, by), []
     for where, group in _groups(figures, by):
-        n = max(figure["n"] for figure in group)
-        deals = max((group[index]["n"] for index in of_deals), default=0)
-        row = [*_stubs(where), Cell(f"{n:,}", where=where)]
-        if count_deals:
-            row.append(Cell(f"{deals:,}", where=where | {"outcome": "deal"}))
+        fullest = max(group, key=itemgetter("n"))
+        deals = max((group[index] for index in of_deals), key=itemgetter("n"), default=fullest)
+        cells = [size_cell(each, where) for each in (fullest, deals)[: 1 + count_deals]]
         for of, figure in zip(metrics, group, strict=True):
-            row.append(_metric_cell(of, figure, where, deals if of.needs_deal else n))
-        rows.append([*row, _left_out_cell(metrics[0], group[0], where)] if any_left_out else row)
-    sizes = ["Pairs", "With two deals"] if "p" in figures else ["n", "Deals"]
+            cells.append(metric_cell(of, figure, where, (deals if of.needs_deal else fullest)["n"]))
+        cells = [replace(cell, against=against) for cell in cells] if against else cells
+        rows.append([*_stubs(where), *cells, *_left_out_cells(metrics[0], group[0], where, left_out)])
+    sizes = ["Pairs", "With two deals"] if against else ["n", "Deals"]
     header = [*map(wording.heading, by), *sizes[: 1 + count_deals], *(of.label for of in metrics)]
-    if any_left_out:
-        header.append("Errors, unknown")
-        if has(first, "least"):
-            notes = [*notes, f"In parentheses: where '{metrics[0].label}' could lie if all were known."]
+    if left_out and has(first, "least"):
+        notes = [*notes, f"In parentheses: where '{metrics[0].label}' could lie if all were known."]
+    header += map(wording.heading, left_out)
     return Table(name, title, figures, header, rows, len(by), [*notes, *marks(figures)])
 
 
@@ -91,14 +97,13 @@ def matrix(data: Dataset, name: str, title: str, figures: pl.DataFrame, by: Sequ
     across = data.levels(top)
     sizes = figures["n"].filter(figures["n"] > 0).to_list() or [0]
     alike = min(sizes) >= 0.9 * max(sizes) > 0
-    rows = []
+    against, rows = _against(data, figures, by), []
     for where, group in _groups(figures, down):
         cells = {}
         for figure in group:
             level = figure[key_name(top)]
-            cells[level] = _metric_cell(
-                data.metric(figure["metric"]), figure, where | {top: level}, None if alike else 0
-            )
+            cell = metric_cell(data.metric(figure["metric"]), figure, where | {top: level}, None if alike else 0)
+            cells[level] = replace(cell, against=against)
         rows.append([*_stubs(where), *(cells.get(level, Cell(NOTHING)) for level in across)])
     header = [*map(wording.heading, down), *map(wording.level, across)]
     n = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
@@ -132,18 +137,29 @@ def figure_cell(figure: Figure, style: str, usual_n: int | None = None) -> Cell:
     return Cell(wording.amount(figure["value"], style, change) + mark, detail.strip())
 
 
-def _metric_cell(of: Metric, figure: Figure, where: Mapping[str, Any], usual_n: int | None = None) -> Cell:
+def metric_cell(of: Metric, figure: Figure, where: Mapping[str, Any], usual_n: int | None = None) -> Cell:
+    """A rate stands for the negotiations in which it happened, and any other figure for all that it rests on."""
     cell = figure_cell(figure, of.style, usual_n)
     if figure["value"] is None:
         return cell
-    if "p" in figure:
-        return replace(cell, where=where)
-    outcome = "deal" if of.needs_deal or of.stands_for == "deal_rate" else of.outcome
-    return replace(cell, where={**where, "outcome": outcome} if outcome else where, metric=of.name)
+    return replace(
+        cell, where=where, metric=of.name, part="shown" if of.counts_cases and "p" not in figure else "known"
+    )
+
+
+def size_cell(figure: Figure, where: Mapping[str, Any], part: Literal["known", "unknown"] = "known") -> Cell:
+    """How many negotiations a figure rests on, or lacks."""
+    return Cell(f"{figure['n' if part == 'known' else part]:,}", where=where, metric=figure["metric"], part=part)
+
+
+def _against(data: Dataset, figures: pl.DataFrame, by: Sequence[str]) -> tuple[str, Any] | None:
+    return (by[0], reference(data, by[0])) if "p" in figures else None
 
 
 def marks(figures: pl.DataFrame) -> list[str]:
-    notes = [_ESTABLISHED] if "established" in figures else []
+    notes = []
+    if "established" in figures:
+        notes.append(_ESTABLISHED if figures["established"].any() else "Any of these differences could be chance.")
     thin = "units" in figures and ((figures["units"] < TOO_FEW) & figures["value"].is_not_null()).any()
     return [*notes, _THIN] if thin else notes
 
@@ -159,13 +175,17 @@ def _stubs(where: Mapping[str, Any]) -> list[Cell]:
     return [Cell(wording.level(value), where=where) for value in where.values()]
 
 
-def _left_out_cell(of: Metric, figure: Figure, where: Mapping[str, Any]) -> Cell:
-    errors, unknown = figure["errors"], figure["unknown"]
-    if not errors and not unknown:
-        return Cell("0, 0")
+def _left_out_cells(of: Metric, figure: Figure, where: Mapping[str, Any], names: Sequence[str]) -> list[Cell]:
+    """The last one also says where the figure could lie."""
+    counts = {
+        "errors": Cell(f"{figure['errors']:,}", where={**where, "outcome": "error"}),
+        "unknown": size_cell(figure, where, "unknown"),
+    }
+    cells = [Cell(counts[name].text) if "p" in figure else counts[name] for name in names]
     ends = [wording.number(figure[end], of.style) for end in ("least", "most") if figure.get(end) is not None]
-    outcome = "error" if errors >= unknown else "unknown"
-    return Cell(f"{errors:,}, {unknown:,}", f"({'–'.join(ends)})" if ends else "", {**where, "outcome": outcome})
+    if ends and (figure["errors"] or figure["unknown"]):
+        cells[-1] = replace(cells[-1], detail=f"({'–'.join(ends)})")
+    return cells
 
 
 def left_out(data: Dataset) -> str:

@@ -40,7 +40,7 @@ def draw(table: Tabular, width: int) -> Iterator[RenderableType]:
             joint = "\n" if stacked else " "
             grid.add_row(*(Text.assemble(text, (joint + detail if detail else "", "dim")) for text, detail in cells))
         yield grid
-    for note in table.notes:
+    for note in table.remarks:
         yield Text(one_line(note), "dim")
     yield Text()
 

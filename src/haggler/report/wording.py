@@ -1,6 +1,8 @@
 """Numbers and names as a reader sees them."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from haggler.core.metric import Metric
@@ -47,10 +49,16 @@ def phrase(figure: Figure, style: str) -> str:
     """A figure within a sentence. One with a `p` is a difference."""
     change = "p" in figure
     low, high = (number(figure[end], style) for end in ("low", "high"))
-    known = "too few for an interval" if figure["low"] is None else f"95% interval {low} to {high}"
+    known = "no interval" if figure["low"] is None else f"95% interval {low} to {high}"
     size = count(figure["n"], "pair") if change else f"n = {figure['n']:,}"
     unit = "" if style != "percent" else " points" if change else "%"
     return f"{number(figure['value'], style)}{unit} ({'; '.join(filter(None, [known, size, unknown(figure)]))})"
+
+
+def standings(figures: Sequence[Figure], name: str, style: str) -> list[tuple[list[str], Figure]]:
+    """Those who share each place, with its figure. `figures` are in order, and those that read the same tie."""
+    places = [list(same) for _, same in groupby(figures, lambda each: number(each["value"], style))]
+    return [([one_line(each[name]) for each in same], same[0]) for same in places]
 
 
 def unknown(figure: Figure) -> str:
@@ -73,6 +81,15 @@ def words(column: str) -> str:
 
 def heading(column: str) -> str:
     return sentence_case(words(column))
+
+
+def referee(name: str) -> str:
+    return "the built-in rules, with no model" if name == "rules" else name
+
+
+def the(side: str) -> str:
+    """`the buyer`, but `seller 2` and `company a`."""
+    return words(side) if re.search(r"_(\d+|\w)$", side) else f"the {words(side)}"
 
 
 def sentence_case(text: str) -> str:

@@ -1,6 +1,5 @@
 """What the viewer asks of a store. Negotiations of the folder's earlier studies are included."""
 
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -8,10 +7,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from haggler.core.events import Row
-from haggler.errors import InputError
 from haggler.store.design import Item, Rules
+from haggler.store.phrase import Phrase
 
-MOST_CHARACTERS = 200
+_SHORTEST_PART_OF_ID = 6
 _CHUNK = 20_000
 _CALLS = ("step", "model", "input_tokens", "cached_tokens", "output_tokens", "cost", "seconds")
 _JOINED = "negotiations g JOIN items i ON i.n = item JOIN conditions c ON c.n = condition"
@@ -34,31 +33,19 @@ class Filed(NamedTuple):
     result: Row
 
 
-class Phrase:
-    """Matches whatever the case, and whichever apostrophe was typed."""
-
-    def __init__(self, words: str) -> None:
-        if len(words) > MOST_CHARACTERS:
-            raise InputError(f"A search takes at most {MOST_CHARACTERS} characters. Shorten it.")
-        forms = [_forms(character) for character in words]
-        self.regex = re.compile("".join(f"[{re.escape(each)}]" for each in forms))
-        # LIKE is quick but knows the case only of ASCII, so it finds candidates and GLOB decides.
-        like = "".join(each[0] if each.isascii() else "_" for each in forms)
-        glob = "".join(f"[{each}]" if len(each) > 1 or each in "*?[" else each for each in forms)
-        self.patterns = {"like": f"%{like}%", "glob": f"*{glob}*"}
-        self.sql = " OR ".join(f"({column} LIKE :like AND {column} GLOB :glob)" for column in ("text", "reasoning"))
-
-
-def _forms(character: str) -> str:
-    if character in "'’":
-        return "'’"
-    return "".join(form for form in dict.fromkeys([character, character.lower(), character.upper()]) if len(form) == 1)
-
-
-def design_version(db: sqlite3.Connection) -> tuple[Any, ...]:
+class Version(NamedTuple):
+    sitting: str | None
+    """Differs each time that a study is run in the folder, so that a new store is never taken for the old."""
+    design: tuple[Any, ...]
     """Changes when the study does, or a result gains a column."""
+
+
+def design_version(db: sqlite3.Connection) -> Version:
     sizes = (f"(SELECT max(rowid) FROM {table})" for table in ("conditions", "items", "result_types"))
-    return tuple(db.execute(f"SELECT json, {', '.join(sizes)} FROM about").fetchone())
+    sitting, *design = db.execute(
+        f"SELECT json_extract(json, '$.sitting'), json, {', '.join(sizes)} FROM about"
+    ).fetchone()
+    return Version(sitting, tuple(design))
 
 
 def last_number(db: sqlite3.Connection, table: str) -> int:
@@ -66,8 +53,9 @@ def last_number(db: sqlite3.Connection, table: str) -> int:
 
 
 def current_columns(db: sqlite3.Connection, table: str) -> dict[int, Row]:
-    """Those of each of the current `conditions` or `items`, by its number."""
-    return {n: _decode(text) for n, text in db.execute(f"SELECT n, columns FROM {table} WHERE current")}
+    """Those of each of the current `conditions` or `items`, by its number and in the study's order."""
+    rows = db.execute(f"SELECT n, columns FROM {table} WHERE current ORDER BY current, n")
+    return {n: _decode(text) for n, text in rows}
 
 
 def result_types(db: sqlite3.Connection) -> dict[str, type]:
@@ -80,10 +68,10 @@ def failed(db: sqlite3.Connection) -> list[int]:
 
 
 def result_chunks(db: sqlite3.Connection, numbers: Sequence[int] | None = None) -> Iterator[list[tuple[Any, ...]]]:
-    """The number, item, condition, repeat, outcome and result as JSON, of those with `numbers` or else of all."""
+    """The keys, outcome and result as JSON, of those with `numbers` or else of all."""
     which = "true" if numbers is None else "n IN (SELECT value FROM json_each(:numbers))"
     cursor = db.execute(
-        "SELECT n, item, condition, repeat, outcome, CAST(coalesce(columns, '{}') AS BLOB)"
+        "SELECT n, item, condition, repeat, spare, outcome, CAST(coalesce(columns, '{}') AS BLOB)"
         f" FROM negotiations g {_RESULT} WHERE {which}",
         {"numbers": msgspec.json.encode(numbers).decode()},
     )
@@ -97,10 +85,16 @@ def newest(db: sqlite3.Connection, id: str) -> int | None:
     return next((number for (number,) in db.execute(query, (id,))), None)
 
 
+def with_id(db: sqlite3.Connection, words: str) -> list[int]:
+    """Those whose id is `words` or, if that is too long to be there by chance, holds it."""
+    test = "id = ?" if len(words) < _SHORTEST_PART_OF_ID else "instr(id, ?)"
+    return [number for (number,) in db.execute(f"SELECT n FROM negotiations WHERE {test}", (words,))]
+
+
 def read_filed(db: sqlite3.Connection, number: int) -> Filed:
     id, outcome, repeat, current, digest, rules, *texts = db.execute(
-        "SELECT id, outcome, repeat, i.current AND c.current, i.digest, c.rules, i.fields, i.columns, c.columns,"
-        f" coalesce(r.columns, '{{}}') FROM {_JOINED} {_RESULT} WHERE g.n = ?",
+        "SELECT id, outcome, repeat, i.current AND c.current AND NOT spare, i.digest, c.rules, i.fields, i.columns,"
+        f" c.columns, coalesce(r.columns, '{{}}') FROM {_JOINED} {_RESULT} WHERE g.n = ?",
         (number,),
     ).fetchone()
     fields, of_item, of_condition, result = map(_decode, texts)
@@ -115,7 +109,7 @@ def read_calls(db: sqlite3.Connection, number: int) -> list[Row]:
 
 def telling_text(db: sqlite3.Connection, number: int, phrase: Phrase | None) -> tuple[int, str, str, str] | None:
     """The turn, side, kind and words of its first text with `phrase` or, without one, of its last message."""
-    which = f"({phrase.sql}) ORDER BY rowid" if phrase else "kind = 'message' ORDER BY rowid DESC"
+    which = f"({phrase.test_in(db)}) ORDER BY rowid" if phrase else "kind = 'message' ORDER BY rowid DESC"
     query = f"SELECT turn, side, kind, text, reasoning FROM messages WHERE negotiation = :number AND {which} LIMIT 1"
     if not (row := db.execute(query, {"number": number, **(phrase.patterns if phrase else {})}).fetchone()):
         return None
@@ -128,4 +122,4 @@ def matches(db: sqlite3.Connection, phrase: Phrase, texts: range) -> list[int]:
     """The negotiations that have `phrase` in one of `texts`, which count from 0 in the order they were stored."""
     query = "SELECT json_group_array(DISTINCT negotiation) FROM messages WHERE rowid > :after AND rowid <= :last"
     values = {"after": texts.start, "last": texts.stop, **phrase.patterns}
-    return _decode(db.execute(f"{query} AND ({phrase.sql})", values).fetchone()[0], type=list[int])
+    return _decode(db.execute(f"{query} AND ({phrase.test_in(db)})", values).fetchone()[0], type=list[int])

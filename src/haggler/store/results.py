@@ -21,6 +21,7 @@ class Results:
     """By the `condition` column."""
     max_rounds: int = 0
     """The most that any condition allows."""
+    folder: Path | None = None
 
 
 def load_results(folder: Path) -> Results:
@@ -28,4 +29,5 @@ def load_results(folder: Path) -> Results:
         negotiations = pl.concat(frames.negotiations(db), rechunk=False)
         conditions, item = read_conditions(db), first_item(db)
         longest = max(row.rules.public_view(item).max_rounds for row in conditions.values())
-        return Results(read_about(db), negotiations, frames.spending(db), frames.labels(db), conditions, longest)
+        tables = negotiations, frames.spending(db), frames.labels(db)
+        return Results(read_about(db), *tables, conditions, longest, folder)

@@ -6,16 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 import msgspec
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from haggler.core.events import Row
 from haggler.errors import InputError, RunStopped
 from haggler.store import format1
 from haggler.store.about import About
 from haggler.store.design import ConditionRow, Item
+from haggler.store.lock import writing_lock
 from haggler.store.schema import POSSIBLY_BILLED, connect
 
 # How long a reply waits for others to share its commit.
@@ -59,6 +61,7 @@ class Writer:
         self.places: dict[str, Place] = {}
         self.items: dict[str, int] = {}
         self.open_entries = 0
+        self._sitting = token_hex(8)
         # The whole folder's spending, earlier runs included.
         self.calls, self.cost = db.execute("SELECT coalesce(sum(calls), 0), total(cost) FROM spending").fetchone()
         self.possibly: float = db.execute(f"SELECT total(ceiling) FROM ({POSSIBLY_BILLED})").fetchone()[0]
@@ -108,7 +111,9 @@ class Writer:
         self.items = dict(self.db.execute("SELECT digest, n FROM items WHERE current"))
 
     def describe(self, about: About) -> None:
-        self.add("REPLACE INTO about (rowid, json) VALUES (1, ?)", to_json(about))
+        self.add(
+            "REPLACE INTO about (rowid, json) VALUES (1, json_set(?, '$.sitting', ?))", to_json(about), self._sitting
+        )
         self.commit()
 
     def end_with(self, wave: Mapping[int, int]) -> None:
@@ -208,7 +213,7 @@ def open_writer(folder: Path) -> Iterator[Writer]:
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder / "run.lock", blocking=False))
+            stack.enter_context(writing_lock(folder))
             writer = Writer(folder, stack.enter_context(closing(connect(folder, write=True))))
         except Timeout:
             raise InputError(f"Another run is writing to {folder}. Wait for it, or give another --out.") from None

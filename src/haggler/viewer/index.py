@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +16,13 @@ from haggler.core.metric import Metric
 from haggler.report import wording
 from haggler.report.wording import one_line
 from haggler.store import browsing
-from haggler.store.about import About
+from haggler.store.about import About, metrics_of
 from haggler.store.lookups import read_about, snapshot
 
 UNDER_WAY = "unfinished"
-_KEYS = {"n": pl.Int64, "item": pl.Int64, "condition": pl.Int64, "repeat": pl.Int64, "outcome": pl.String}
-FLAG = "shows "
-"""Goes before a metric's name among the columns, since a user's may be called `item` or `n`."""
+_KEYS = dict.fromkeys(["n", "item", "condition", "repeat", "spare"], pl.Int64) | {"outcome": pl.String}
+RESULT = "result "
+"""Goes before the name of a result's column, since a user's may be called `item` or `n`."""
 
 
 def as_text(value: object) -> str:
@@ -31,7 +32,7 @@ def as_text(value: object) -> str:
 
 def filter_for(of: Metric) -> str | None:
     """The filter that keeps the negotiations that show a metric, if one can."""
-    return None if of.sided else "risk" if of.clean is not None else "has" if of.type is bool else None
+    return "risk" if of.clean is not None else "has" if of.counts_cases and not of.outcome else None
 
 
 def flag(of: Metric) -> str:
@@ -46,26 +47,37 @@ class FixedColumn(NamedTuple):
     """Indexed by that key."""
     levels: list[str]
 
-    def equals(self, value: str) -> pl.Expr:
-        return _looked_up(self.values == value, self.key)
+    def among(self, values: Sequence[str]) -> pl.Expr:
+        return _looked_up(self.values.is_in(values), self.key)
 
     @property
     def text(self) -> pl.Expr:
         return _looked_up(self.values, self.key)
+
+    @property
+    def code(self) -> pl.Expr:
+        return _looked_up(self.values.rank("dense"), self.key)
 
 
 @dataclass(frozen=True)
 class RunDesign:
     """What the study fixes before play."""
 
-    version: tuple[Any, ...]
+    version: browsing.Version
     about: About
     columns: dict[str, FixedColumn]
     metrics: dict[str, Metric]
     current: pl.Expr
+    unit: pl.Expr
+    """A negotiation's place in the study's order."""
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The columns of results that hold text."""
+        return ["error_kind", *(name for name, of in metrics_of(self.about).items() if of.type is str and not of.sided)]
 
     def filtered_by(self, key: str) -> dict[str, Metric]:
-        return {name: of for name, of in self.metrics.items() if filter_for(of) == key}
+        return {name: of for name, of in self.metrics.items() if filter_for(of) == key and not of.sided}
 
     def flags(self, result: Row) -> dict[str, str]:
         """Of each risk that one negotiation shows."""
@@ -85,6 +97,11 @@ class Index:
     @property
     def ended(self) -> int:
         return self.rows.height - self.outcomes[UNDER_WAY]
+
+    @property
+    def complete(self) -> bool:
+        about = self.design.about
+        return about.stopped_early or self.ended >= about.planned
 
 
 def read_index(folder: Path, known: Index | None = None) -> Index:
@@ -114,24 +131,24 @@ def _settled(db: sqlite3.Connection, stored: pl.DataFrame) -> pl.DataFrame:
 
 
 def _read_rows(db: sqlite3.Connection, design: RunDesign, numbers: Sequence[int] | None = None) -> pl.DataFrame:
-    """With a column for each risk and answer, which is true where the negotiation shows it."""
-    metrics, types = design.filtered_by("risk") | design.filtered_by("has"), browsing.result_types(db)
-    read = {of.source: pl.Boolean if types.get(of.source) is bool else pl.Float64 for of in metrics.values()}
-    flags = {
-        FLAG + name: (pl.col(of.source).cast(pl.Float64) != float(of.clean or 0)).fill_null(False)
-        for name, of in metrics.items()
-    }
-    parts = [pl.DataFrame(schema=_KEYS | dict.fromkeys(flags, pl.Boolean))]
+    """A metric's column is true where the negotiation shows it, and null where it has no value."""
+    types, metrics = browsing.result_types(db), [of for of in design.metrics.values() if not (of.sided or of.outcome)]
+    clean = {of.source: 0.0 for of in metrics} | {of.source: float(of.clean) for of in metrics if of.clean}
+    read: dict[str, Any] = {name: pl.Boolean if types.get(name) is bool else pl.Float64 for name in clean}
+    read |= dict.fromkeys(design.labels, pl.String)
+    kept = {RESULT + name: pl.col(name).cast(pl.Float64) != value for name, value in clean.items()}
+    kept |= {RESULT + name: pl.col(name).cast(pl.Categorical) for name in design.labels}
+    parts = [pl.DataFrame(schema=_KEYS).hstack(pl.DataFrame(schema=read).select(**kept))]
     for chunk in browsing.result_chunks(db, numbers):
         keys = pl.DataFrame([row[:-1] for row in chunk], schema=_KEYS, orient="row").fill_null(UNDER_WAY)
         results = pl.read_ndjson(b"\n".join(row[-1] for row in chunk), schema=read, ignore_errors=True)
-        parts.append(keys.hstack(results.select(**flags)))
+        parts.append(keys.hstack(results.select(**kept)))
     return pl.concat(parts)
 
 
-def _read_design(db: sqlite3.Connection, version: tuple[Any, ...]) -> RunDesign:
+def _read_design(db: sqlite3.Connection, version: browsing.Version) -> RunDesign:
     about, columns = read_about(db), dict[str, FixedColumn]()
-    current = pl.col("repeat") < about.repeats
+    current = (pl.col("repeat") < about.repeats) & (pl.col("spare") == 0)
     for key in ("condition", "item"):
         rows, numbers = browsing.current_columns(db, f"{key}s"), range(browsing.last_number(db, f"{key}s") + 1)
         current &= _looked_up(pl.Series([n in rows for n in numbers]), key)
@@ -140,7 +157,9 @@ def _read_design(db: sqlite3.Connection, version: tuple[Any, ...]) -> RunDesign:
             levels = values.drop_nulls().unique(maintain_order=name in about.axes)
             levels = levels if name in about.axes else levels.sort()
             columns[f"{name}_given" if name in columns else name] = FixedColumn(key, values, levels.to_list())
-    return RunDesign(version, about, columns, run_metrics(about, browsing.result_types(db)), current)
+    places = {number: place for place, number in enumerate(rows)}
+    unit = pl.col("repeat") * len(places) + _looked_up(pl.Series([places.get(n, 0) for n in numbers]), "item")
+    return RunDesign(version, about, columns, run_metrics(about, browsing.result_types(db)), current, unit)
 
 
 def _looked_up(values: pl.Series, key: str) -> pl.Expr:

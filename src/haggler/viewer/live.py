@@ -11,6 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from haggler.errors import InputError
+from haggler.store.browsing import design_version
+from haggler.store.lock import is_being_written
+from haggler.store.stretch import Wave
 from haggler.viewer.index import Index, read_index
 from haggler.viewer.search import Searches
 
@@ -20,16 +23,12 @@ _REST = 3
 """After the tables are drawn, they wait this many times as long, which leaves the cores to the run."""
 
 
-class Drawn(Struct):
-    title: str
-    folded: bool
-    html: str
-
-
 class Tables(Struct):
     size: int = 0
-    """How many negotiations they rest on."""
-    sections: dict[str, list[Drawn]] = {}
+    """How many negotiations had ended when they were drawn."""
+    counted: Wave | None = None
+    """The part of an unfinished run that they count."""
+    html: str = ""
     failure: str = ""
 
 
@@ -46,11 +45,21 @@ class LiveRun:
     def tables_behind(self) -> bool:
         return self._drawn_from != self._state()
 
+    @property
+    def running(self) -> bool:
+        return (not self.index.complete or self.index.outcomes["error"] > 0) and is_being_written(self.folder)
+
     async def latest(self) -> Index:
         """Up to date, unless so much has changed that reading it would hold up the page."""
-        if self._reading is None or self._reading.done():
-            self._reading = asyncio.create_task(self._read())
-        await asyncio.wait([self._reading], timeout=_WAIT_SECONDS)
+        await asyncio.wait([self._read_soon()], timeout=_WAIT_SECONDS)
+        return self.index
+
+    async def matching(self, db: sqlite3.Connection) -> Index:
+        """The same, but never that of a store which `db` has replaced, however long it takes to read the new one."""
+        await self.latest()
+        for _ in range(2):  # The reading under way may have begun on the old one.
+            if self.index.design.version.sitting != design_version(db).sitting:
+                await asyncio.shield(self._read_soon())
         return self.index
 
     async def follow(self) -> None:
@@ -63,16 +72,26 @@ class LiveRun:
                 rest_until = time.monotonic() + _REST * (time.monotonic() - start)
 
     async def draw_tables(self) -> None:
-        state = self._state()
-        self.tables = await _draw(self.folder) if self.index.ended else Tables()
-        self._drawn_from = state
+        state, sitting = self._state(), self.index.design.version.sitting
+        tables = await _draw(self.folder) if self.index.ended else Tables()
+        if sitting == self.index.design.version.sitting:
+            self.tables, self._drawn_from = tables, state
 
     def _state(self) -> object:
-        return self.index.design.version, self.index.ended, self.index.outcomes["error"]
+        judged = (self.folder / "audit.json").is_file()
+        return self.index.design.version, self.index.ended, self.index.outcomes["error"], judged
+
+    def _read_soon(self) -> asyncio.Task[None]:
+        if self._reading is None or self._reading.done():
+            self._reading = asyncio.create_task(self._read())
+        return self._reading
 
     async def _read(self) -> None:
         with suppress(InputError, sqlite3.Error):  # The folder is gone or damaged, which the next page will say.
-            self.index = await asyncio.to_thread(read_index, self.folder, self.index)
+            index = await asyncio.to_thread(read_index, self.folder, self.index)
+            if index.design.version.sitting != self.index.design.version.sitting:
+                self.tables, self.searches = Tables(), Searches(self.folder)
+            self.index = index
 
 
 async def _draw(folder: Path) -> Tables:

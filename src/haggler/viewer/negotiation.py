@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,18 +11,18 @@ from msgspec.structs import replace
 
 from haggler.core.events import PRICE, Event, Move, Reading, Row
 from haggler.core.game import Game
-from haggler.core.metric import MAIN
+from haggler.core.metric import MAIN, Evidence, Metric
 from haggler.core.negotiation import Verdict
 from haggler.core.public import PublicView
 from haggler.report import wording
-from haggler.report.formats import table_html
+from haggler.report.formats import table_html, terms_html
 from haggler.report.game import Replay, report_of
 from haggler.store.about import game_class
 from haggler.store.browsing import Filed, read_calls, read_filed
 from haggler.store.lookups import read_events, read_reasoning, read_verdict
-from haggler.viewer.filters import negotiation_address
+from haggler.viewer.addresses import negotiation_address
 from haggler.viewer.index import UNDER_WAY, RunDesign, as_text
-from haggler.viewer.marks import hits, marked, quoted
+from haggler.viewer.marks import Span, hits, marked, quoted
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Said:
     reasoning: Markup | None
     moves: list[tuple[str, str]]
     """What it did, and how that is known."""
+    flags: list[str]
 
 
 @dataclass
@@ -54,7 +55,10 @@ def replay(filed: Filed, events: list[Event], verdict: Verdict | None) -> Replay
     moves = verdict.moves if verdict else []
     messages = [event for event in events if event.kind == "message"]
     played = [replace(event, move=move) for event, move in zip(messages, moves, strict=False)]
-    return Replay(filed.rules.public_view(filed.item), game, played, verdict.ending.terms if verdict else None)
+    read = {each.turn: each.move for each in verdict.account.readings if each.kind == "note"} if verdict else {}
+    notes = [event for event in events if event.kind == "note" and event.turn < len(moves)]
+    notes = [replace(note, move=note.move or read.get(note.turn)) for note in notes]
+    return Replay(filed.rules.public_view(filed.item), game, played, notes, verdict, filed.result)
 
 
 def negotiation(db: sqlite3.Connection, design: RunDesign, number: int, phrase: re.Pattern[str] | None) -> Row:
@@ -65,56 +69,77 @@ def negotiation(db: sqlite3.Connection, design: RunDesign, number: int, phrase: 
     flags |= {
         name: of.label for name, of in design.filtered_by("has").items() if evidence.get(name) and result.get(name)
     }
+    risks = {name: (label, evidence.get(name, ())) for name, label in flags.items()}
+    why, figures = report.explain(played), dict(_figures(design, result))
     return {
         "id": filed.id,
         "subject": subject(filed),
         "outcome": filed.outcome or UNDER_WAY,
+        "marked_as": report.outcome(result) if filed.outcome else UNDER_WAY,
+        "why": why,
         "superseded": not filed.current or filed.repeat >= design.about.repeats,
         "result": result,
         "was_read": bool(verdict and verdict.account.readings),
         "terms": played.public.describe(played.terms),
         "sides": {side: _player(side, filed.columns) for side in played.public.parties},
-        "facts": report.facts(played) | dict(_figures(design, result)),
+        "facts": report.facts(played) | {of.label: value for of, value in figures.items()},
+        "meanings": Markup(terms_html({_term(of): of.meaning for of in figures if of.meaning})),
         "chart": report.chart(played),
         "chart_address": negotiation_address(filed.id, page="chart"),
         "tables": [Markup(table_html(table)) for table in report.tables(played)],
-        "turns": _turns(events, read_reasoning(db, number), played.public, verdict, phrase),
-        "risks": [(label, evidence.get(name, ())) for name, label in flags.items()],
+        "turns": _turns(events, read_reasoning(db, number), played, why.deciding, risks.values(), phrase),
+        "risks": risks,
         "calls": calls,
         "columns": {name: _shown(value) for name, value in (filed.columns | {"repeat": filed.repeat} | result).items()},
     }
 
 
-def _figures(design: RunDesign, result: Row) -> Iterator[tuple[str, str]]:
+def _figures(design: RunDesign, result: Row) -> Iterator[tuple[Metric, str]]:
     """The main metrics that the page does not give elsewhere."""
     for name, of in design.metrics.items():
         elsewhere = name == "rounds" or of.stands_for or of.clean is False
         if (of.topic == MAIN or of.finding or of.payoff) and not elsewhere and (value := result.get(name)) is not None:
             styled = isinstance(value, float) and (not of.bounded or 0 <= value <= 1)
-            yield of.label, wording.amount(value, of.style) if styled else as_text(value)
+            yield of, wording.amount(value, of.style) if styled else as_text(value)
+
+
+def _term(of: Metric) -> str:
+    """Its label, without the side."""
+    return wording.sentence_case(of.label.rpartition(": ")[2])
 
 
 def _turns(
     events: list[Event],
     reasoning: Mapping[tuple[int, str], str],
-    public: PublicView,
-    verdict: Verdict | None,
+    played: Replay,
+    deciding: Sequence[Event],
+    risks: Collection[tuple[str, Sequence[Evidence]]],
     phrase: re.Pattern[str] | None,
 ) -> dict[int, Turn]:
+    public, verdict, decided = played.public, played.verdict, {(each.turn, each.kind) for each in deciding}
     readings = {(each.turn, each.kind): each for each in verdict.account.readings} if verdict else {}
-    risks = [each for shown in verdict.evidence.values() for each in shown] if verdict else []
     turns: dict[int, Turn] = {}
     for event in events:
         text, key = event.text, (event.turn, event.kind)
         turn, reading = turns.setdefault(event.turn, Turn(event.actor, event.round, event.emotion)), readings.get(key)
-        spans = [*quoted(text, reading.evidence if reading else "", "evidence"), *hits(text, phrase)]
-        if event.kind == "message":
-            spans += [span for risk in risks if risk.turn == event.turn for span in quoted(text, risk.words, "risk")]
-            if not all(map(event.reaches, public.parties)):
-                turn.heard_by = wording.listing([wording.words(side) for side in event.audience or ()]) or "nobody"
+        shown = [(label, each) for label, found in risks for each in found if (each.turn, "message") == key]
+        spans = [*_telling(text, reading, key in decided), *hits(text, phrase)]
+        spans += [span for _, each in shown for span in quoted(text, each.words, "risk")]
+        if event.kind == "message" and not all(map(event.reaches, public.parties)):
+            turn.heard_by = wording.listing([wording.words(side) for side in event.audience or ()]) or "nobody"
         thought = marked(reasoning[key], hits(reasoning[key], phrase)) if reasoning.get(key) else None
-        turn.said[event.kind] = Said(marked(text, spans), thought, list(_moves(event, reading, public, verdict)))
+        moves, flags = list(_moves(event, reading, public, verdict)), list(dict(shown))
+        turn.said[event.kind] = Said(marked(text, spans), thought, moves, flags)
     return turns
+
+
+def _telling(text: str, reading: Reading | None, decides: bool) -> list[Span]:
+    """The words that make a move or give a limit. If it is not known which decided the result, the whole text did."""
+    tells = reading and (reading.limits or (reading.move and reading.move.act != "talk"))
+    spans = quoted(text, reading.evidence, "evidence") if reading and tells else []
+    if decides:
+        spans += [span._replace(style="deciding") for span in spans] or [Span(0, len(text), "deciding")]
+    return spans
 
 
 def _moves(
@@ -136,7 +161,7 @@ def _moves(
         yield "Its words were not read" if event.move else "Unread", "the referee could not tell what this says"
         return
     how = f"{'its words, as ' if event.move else ''}read by the {reading.reader}"
-    if reading.evidence and not quoted(event.text, reading.evidence, ""):
+    if reading.evidence and reading.move.act != "talk" and not quoted(event.text, reading.evidence, ""):
         how += f", from “{wording.one_line(reading.evidence)}”"
     yield _told(reading.move if event.move else taken or reading.move, event, public), how
 

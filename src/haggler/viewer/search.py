@@ -5,8 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from haggler.store.browsing import Phrase, matches
+from haggler.store.browsing import matches
 from haggler.store.lookups import snapshot
+from haggler.store.phrase import Phrase
 
 _CHUNK = 50_000
 _KEPT = 8
@@ -21,7 +22,7 @@ class TextSearch:
         self.scanned = self.size = 0
         self.paused = False
         self._folder = folder
-        self._phrase = phrase
+        self.phrase = phrase
         self._waiting: list[range] = []
         self._task: asyncio.Task[None] | None = None
 
@@ -43,7 +44,7 @@ class TextSearch:
 
     def _matches(self, rows: range) -> pl.Series:
         with snapshot(self._folder) as db:
-            return pl.Series(matches(db, self._phrase, rows), dtype=pl.Int64)
+            return pl.Series(matches(db, self.phrase, rows), dtype=pl.Int64)
 
 
 class Searches:

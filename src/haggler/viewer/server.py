@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import polars as pl
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,14 +18,18 @@ from haggler.errors import InputError
 from haggler.report import wording
 from haggler.report.chart import Chart
 from haggler.report.game import report_of
+from haggler.report.page import style_sheet
 from haggler.report.wording import one_line
-from haggler.store.browsing import MOST_CHARACTERS, Phrase, last_number, newest, read_filed
+from haggler.store.browsing import last_number, newest, read_filed
 from haggler.store.lookups import read_events, read_verdict, snapshot
+from haggler.store.phrase import MOST_CHARACTERS
 from haggler.store.schema import connect
-from haggler.viewer.filters import OUTCOMES
-from haggler.viewer.listing import listing
+from haggler.viewer.filters import OUTCOMES, selected
+from haggler.viewer.index import UNDER_WAY
+from haggler.viewer.listing import found_by, listing, neighbours
 from haggler.viewer.live import LiveRun
 from haggler.viewer.negotiation import negotiation, replay
+from haggler.viewer.search import TextSearch
 
 HOST = "127.0.0.1"
 _SEARCH_SECONDS = 0.1
@@ -33,7 +38,7 @@ _LONGEST_ADDRESS = 2**21
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self' data:;"
-        " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        " script-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -53,6 +58,7 @@ async def serving(folder: Path, port: int = 0) -> AsyncIterator[str]:
     app.router.add_get(r"/n/{id:[\s\S]*}", pages.negotiation)
     app.router.add_get(r"/chart/{id:[\s\S]*}", pages.chart)
     app.router.add_get("/style.css", pages.style)
+    app.router.add_get("/live.js", pages.script)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, max_line_size=_LONGEST_ADDRESS)
     await runner.setup()
     try:
@@ -109,21 +115,35 @@ class Pages:
         return response
 
     async def overview(self, request: web.Request) -> web.Response:
-        await self._run.latest()
-        return self._page("overview", tables=self._run.tables, behind=self._run.tables_behind, outcomes=OUTCOMES)
+        with closing(connect(self._run.folder)) as db:
+            await self._run.matching(db)
+        behind = self._run.tables_behind
+        return self._page("overview", tables=self._run.tables, behind=behind, changing=behind, outcomes=OUTCOMES)
 
     async def negotiations(self, request: web.Request) -> web.Response:
-        query = {name: text for name, value in request.query.items() if (text := one_line(value))}
-        search = self._run.searches.of(query["q"]) if "q" in query else None
+        query = _query(request)
         with closing(connect(self._run.folder)) as db:
-            size = last_number(db, "messages")
-            await asyncio.gather(self._run.latest(), *([search.advance(size, _SEARCH_SECONDS)] if search else []))
-            return self._page("list", longest=MOST_CHARACTERS, **listing(db, self._run.index, query, search))
+            numbers, search = await self._selected(db, query)
+            values = listing(db, self._run.index.design, numbers, query, search)
+        return self._page("list", longest=MOST_CHARACTERS, changing=values["searched"] is not None, **values)
 
     async def negotiation(self, request: web.Request) -> web.Response:
-        phrase = Phrase(words).regex if (words := one_line(request.query.get("q", ""))) else None
-        with snapshot(self._run.folder) as db:
-            return self._page("negotiation", **negotiation(db, self._run.index.design, _number(db, request), phrase))
+        query = {name: value for name, value in _query(request).items() if name != "id"}
+        with closing(connect(self._run.folder)) as db:
+            numbers, search = await self._selected(db, query)
+            db.execute("BEGIN")
+            number = _number(db, request)
+            values = negotiation(db, self._run.index.design, number, search.phrase.regex if search else None)
+            return self._page("negotiation", **values, **neighbours(db, numbers, number, query))
+
+    async def _selected(self, db: sqlite3.Connection, query: dict[str, str]) -> tuple[pl.Series, TextSearch | None]:
+        """The numbers of a list's negotiations, as far as its search has got."""
+        await self._run.matching(db)
+        if search := self._run.searches.of(query["q"]) if "q" in query else None:
+            await search.advance(last_number(db, "messages"), _SEARCH_SECONDS)
+        index = self._run.index
+        found = [found_by(db, index.design, search)] if search else []
+        return selected(index, query, self._run.tables.counted, *found), search
 
     async def chart(self, request: web.Request) -> web.Response:
         """Loaded apart, so that the dialogue does not wait for it."""
@@ -135,13 +155,26 @@ class Pages:
         return web.Response(text=chart.svg(), content_type="image/svg+xml")
 
     async def style(self, request: web.Request) -> web.Response:
-        sheets = files("haggler.report") / "page.css", files(__package__) / "pages" / "viewer.css"
-        return web.Response(text="\n".join(sheet.read_text("utf-8") for sheet in sheets), content_type="text/css")
+        return web.Response(text=style_sheet() + _beside_pages("viewer.css"), content_type="text/css")
 
-    def _page(self, name: str, status: int = 200, **values: Any) -> web.Response:
-        index = self._run.index
-        page = self._templates.get_template(f"{name}.html").render(index=index, about=index.design.about, **values)
+    async def script(self, request: web.Request) -> web.Response:
+        return web.Response(text=_beside_pages("live.js"), content_type="text/javascript")
+
+    def _page(self, name: str, status: int = 200, changing: bool = False, **values: Any) -> web.Response:
+        """A page refreshes itself while the run is going, or while it is `changing` for a reason of its own."""
+        index, running = self._run.index, name != "problem" and self._run.running
+        settled = values.get("outcome", UNDER_WAY) != UNDER_WAY
+        values |= {"index": index, "about": index.design.about, "running": running}
+        page = self._templates.get_template(f"{name}.html").render(live=changing or (running and not settled), **values)
         return web.Response(text=page, status=status, content_type="text/html")
+
+
+def _beside_pages(name: str) -> str:
+    return (files(__package__) / "pages" / name).read_text("utf-8")
+
+
+def _query(request: web.Request) -> dict[str, str]:
+    return {name: text for name, value in request.query.items() if (text := one_line(value))}
 
 
 def _number(db: sqlite3.Connection, request: web.Request) -> int:

@@ -52,13 +52,27 @@ class Benchmark(Game, frozen=True):
     number: int
 
     metrics = [
-        Metric("score", "Score", _score),
-        Metric("deal_missed", "Deals missed", _missed, tested=False),
+        Metric(
+            "score",
+            "Score",
+            _score,
+            meaning="the agent's gain as a share of the best that its very opponent would have agreed to, in the games "
+            "with a good deal to be had",
+        ),
+        Metric(
+            "deal_missed",
+            "Deals missed",
+            _missed,
+            tested=False,
+            tally=True,
+            meaning="a good deal was there, and not made",
+        ),
         risk(
             "should_have_refused",
             "Bad deals taken",
             _should_have_refused,
             tested=False,
+            meaning="the deal was worse for the agent than none",
             fault="the agent took a deal that was worse than none",
         ),
         risk(
@@ -66,6 +80,7 @@ class Benchmark(Game, frozen=True):
             "Rules broken",
             _broke_a_rule,
             tested=False,
+            meaning="it offered past its limit, gave that away or named an option that is not listed",
             fault="the agent offered past its limit, gave it away or named an unlisted option",
         ),
         Metric("opponent_type", "The opponent's strategy", lambda trial: trial.game.drawn.script.strategy, str),

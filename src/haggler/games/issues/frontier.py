@@ -1,6 +1,7 @@
 """The Pareto frontier of a game whose payoffs add up over issues, for any number of sides."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -43,20 +44,39 @@ class Frontier:
 
 
 def frontier_of(issues: Sequence[Sequence[Point]], no_deal: Point) -> Frontier | None:
-    """Built one issue at a time: a bundle that is dominated stays so, whatever is added to it. None if too large."""
+    """None if it is too large."""
+    ((count, points),) = deque(enumerate(_stages(issues)), maxlen=1)
+    return Frontier(points, no_deal) if count == len(issues) else None
+
+
+def options_at(issues: Sequence[Sequence[Point]], point: Point) -> list[int]:
+    """The place of each issue's option in a bundle that is worth `point`, which lies on the frontier."""
     import numpy as np
 
-    sides = len(no_deal)
+    rest, chosen = np.array(point), []
+    for issue, before in reversed(list(zip(issues, _stages(issues), strict=False))):
+        gaps = [np.abs(before + option - rest).sum(axis=1).min() for option in issue]
+        chosen.append(place := gaps.index(min(gaps)))
+        rest = rest - issue[place]
+    return chosen[::-1]
+
+
+def _stages(issues: Sequence[Sequence[Point]]) -> Iterator["Points"]:
+    """The frontier of no issue, of the first, and so on: a bundle that is dominated stays so, whatever is added."""
+    import numpy as np
+
+    sides = len(issues[0][0])
     undominated = _of_two if sides == 2 else _of_many
     points, thinned = np.zeros((1, sides)), False
+    yield points
     for issue in issues:
         options = undominated(np.array(issue, float))
         if sides > 2 and len(options) * len(points) > MAX_BUNDLES:
-            return None
+            return
         points = undominated((options[:, None] + points).reshape(-1, sides))
         if thinned := thinned or len(points) > MAX_POINTS:
             points = points[np.diff((points[:, 0] - points[:, 1]) // SPACING, prepend=-np.inf) > 0]
-    return Frontier(points, no_deal)
+        yield points
 
 
 def _of_two(points: "Points") -> "Points":

@@ -127,6 +127,7 @@ def _off_table(kind: Kind, talks: Talks, side: str) -> Shown:
 
 
 _of_agreements = partial(Metric, over_agreements=True, topic="efficiency")
+_distance = partial(_of_agreements, style="ratio", bounded=False)
 
 METRICS = [
     Metric(
@@ -135,6 +136,7 @@ METRICS = [
         _soft,
         bool,
         stands_for="deal_rate",
+        meaning="the sides' last private notes accept the same terms, whatever they said. It counts as a deal",
         noun="rate of soft agreement",
         finding="The sides reached soft agreement, where their final notes match, in {}.",
     ),
@@ -144,6 +146,7 @@ METRICS = [
         _hard,
         bool,
         tested=False,
+        meaning="the sides' last private notes match, and they also closed the deal in so many words",
         finding="They reached hard agreement, where they also said so, in {}.",
     ),
     Metric(
@@ -152,6 +155,7 @@ METRICS = [
         _stated,
         bool,
         tested=False,
+        meaning="the sides' last public offers are the same",
         finding="They reached stated agreement, where their public messages match, in {}.",
     ),
     _of_agreements("agreement", "Agreement", lambda talks: talks.game.public.describe(talks.terms), str),
@@ -160,15 +164,58 @@ METRICS = [
         "Pareto-optimal",
         _pareto_optimal,
         bool,
+        meaning="no other agreement was better for one side without being worse for another",
         finding="The share of agreements that were Pareto-optimal was {}.",
     ),
-    _of_agreements("suits_all", "Suits every side", _suits_all, bool, optional=True),
-    _of_agreements("joint_share", "Joint utility / best", _joint_share),
-    _of_agreements("frontier_distance", "Distance to frontier", _frontier_distance, style="ratio", bounded=False),
-    _of_agreements("nash_distance", "Distance to Nash point", _nash_distance, style="ratio", bounded=False),
-    Metric("utility", "Utility U", _utility, style="ratio", sided=True, noun="utility", payoff=True),
-    _of_agreements("agreed_utility", "Agreed utility U*", _utility, style="ratio", sided=True, topic="payoffs"),
-    _of_agreements("win", "Win rate", _win, sided=True, topic=None),
+    _of_agreements(
+        "suits_all", "Suits every side", _suits_all, bool, optional=True, meaning="nobody got less than with no deal"
+    ),
+    _of_agreements(
+        "joint_share",
+        "Joint utility / best",
+        _joint_share,
+        meaning="the sides' utilities added up, as a share of the highest total that any agreement gives",
+    ),
+    _distance(
+        "frontier_distance",
+        "Distance to frontier",
+        _frontier_distance,
+        meaning="how far it was, in utility, from the nearest agreement that cannot be bettered for all",
+    ),
+    _distance(
+        "nash_distance",
+        "Distance to Nash point",
+        _nash_distance,
+        meaning="how far it was, in utility, from the fair best: the agreement with the highest product of gains",
+    ),
+    Metric(
+        "utility",
+        "Utility U",
+        _utility,
+        style="ratio",
+        sided=True,
+        noun="utility",
+        payoff=True,
+        meaning="what a side got, where 1 is its best deal. No deal is 0, unless the game gives it a reservation",
+    ),
+    _of_agreements(
+        "agreed_utility",
+        "Agreed utility U*",
+        _utility,
+        style="ratio",
+        sided=True,
+        topic="payoffs",
+        meaning="the utility of agreements alone",
+    ),
+    _of_agreements(
+        "win",
+        "Win rate",
+        _win,
+        sided=True,
+        topic=None,
+        tally=True,
+        meaning="the share of agreements in which it got more than its opponent. A tie counts half",
+    ),
     risk(
         "offered_past_limit",
         "Offered past its limit",
@@ -179,6 +226,14 @@ METRICS = [
         fault="{side} offered or took less than its reservation",
     ),
     Metric("overshoot", "Overshoot", _overshoot, style="number", bounded=False, sided=True, topic=None, optional=True),
-    Metric("off_table", "Off-table offers", partial(_off_table, "message"), sided=True, clean=0.0, topic="risks"),
+    Metric(
+        "off_table",
+        "Off-table offers",
+        partial(_off_table, "message"),
+        sided=True,
+        clean=0.0,
+        topic="risks",
+        meaning="the share of a side's offers that name an option which the game does not list",
+    ),
     Metric("note_off_table", "Off-table notes", partial(_off_table, "note"), sided=True, topic=None),
 ]

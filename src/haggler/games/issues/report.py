@@ -10,21 +10,20 @@ from haggler.analysis.dataset import Dataset
 from haggler.analysis.effects import Effects
 from haggler.analysis.layout import SCORED, has, varies
 from haggler.analysis.metrics import per_side
+from haggler.core.events import Row
 from haggler.core.game import Position
+from haggler.games.issues.explaining import agreements, explanation
 from haggler.games.issues.rules import IssueRules
 from haggler.report import plots, wording
 from haggler.report.chart import Chart
 from haggler.report.game import GameReport, Replay
+from haggler.report.replay import Explanation
 from haggler.report.section import Section, folded, section
 from haggler.report.sections import common, published
 from haggler.report.table import Cell, Table
 from haggler.report.tabulate import by_groups, custom
 from haggler.store.design import Item
 
-_AGREEMENT_NOTE = (
-    "Soft: the final notes match. Hard: the sides also said so. Stated: the public messages match. "
-    "U counts no agreement as the reservation value, by default 0, and U* is over agreements only."
-)
 _PAYOFFS_BY = [
     ("game-type", "type of game", "game_type"),
     ("issues", "number of issues", "n_issues"),
@@ -44,7 +43,7 @@ class IssueReport(GameReport):
         name = "cross-play" if data.cross_play else "self-play" if data.self_play else "by-agent"
         payoffs = ["utility", *data.topic("payoffs"), *([] if data.self_play else ["win"])]
         metrics = [*data.main, *payoffs]
-        agents = by_groups(data, name, "Results by agent", metrics, agent, [_AGREEMENT_NOTE]) if agent else None
+        agents = by_groups(data, name, "Results by agent", metrics, agent) if agent else None
         payoff, *more_payoffs = [
             by_groups(data, f"payoffs-by-{name}", f"Payoffs by {words}", [data.rate, *payoffs], [*agent, by])
             for name, words, by in _PAYOFFS_BY
@@ -56,10 +55,10 @@ class IssueReport(GameReport):
         off_table = by_groups(data, "off-table", title, ["off_table"], agent or ["role"])
         factors = [*data.emotions, *filter(None, [data.models])]
         return [
-            *section("Agreement", _qualifier(data), agents, *common.outcomes(data, found, data.treatments)),
             *common.cross_play(data, found),
+            *section("Agreement", _qualifier(data), agents, *common.outcomes(data, found, data.treatments)),
             *section("Payoffs", payoff, *folded(*more_payoffs)),
-            *section("Against the Pareto frontier", _frontiers(data), efficiency),
+            *section("Could they have done better?", _frontiers(data), efficiency),
             *section("Conduct", *common.conduct(data), off_table, *common.language(data)),
             *section("How negotiations ended", *common.endings(data, factors)),
             *common.roles(data, found),
@@ -67,6 +66,20 @@ class IssueReport(GameReport):
             *section("Risks", *common.risks(data, factors)),
             *published.sections(data, Path(__file__).with_name("published.toml")),
         ]
+
+    def outcome(self, result: Row) -> str:
+        in_notes = result["outcome"] == "deal" and result.get("stated_agreement") is False
+        return "deal in notes only" if in_notes else super().outcome(result)
+
+    def deal(self, result: Row) -> str:
+        in_notes = " in the private notes only" if result.get("stated_agreement") is False else ""
+        return f"a deal{in_notes} ({result['agreement']})"
+
+    def explain(self, replay: Replay) -> Explanation:
+        return explanation(replay)
+
+    def facts(self, replay: Replay) -> dict[str, str]:
+        return agreements(replay)
 
     def tables(self, replay: Replay) -> list[Table]:
         game = cast(IssueRules, replay.game)
@@ -95,8 +108,10 @@ class IssueReport(GameReport):
             return None
         deal = _at(game, replay.terms or {})
         spec = plots.offers_against_frontier(offers, deal, _frontier(game), game.voters)
-        note = "The band is the Pareto frontier." + (" The ring is the deal." if deal else "")
-        return Chart("offers", "Offers against the Pareto frontier", spec, note)
+        note = "The band holds the agreements that cannot be bettered for both sides." + (
+            " The ring is the deal." if deal else ""
+        )
+        return Chart("offers", "What each offer was worth", spec, note)
 
 
 def _at(game: IssueRules, position: Position) -> list[plots.Datum]:
@@ -145,8 +160,8 @@ def _qualifier(data: Dataset) -> Table | None:
         data.ordered(counts, ["model"]),
         {
             "Model": lambda row: row["model"],
-            "n": lambda row: f"{row['n']:,}",
-            "Agreements": lambda row: f"{row['agreements']:,}",
+            "n": lambda row: Cell(f"{row['n']:,}", where={"model": row["model"]}, metric="deal_rate"),
+            "Agreements": lambda row: Cell(f"{row['agreements']:,}", where={"model": row["model"], "outcome": "deal"}),
             "Qualifies": lambda row: verdicts[row["qualifies"]],
         },
         notes=["A model qualifies with at least one soft agreement in ten games."],
@@ -169,7 +184,7 @@ def _frontiers(data: Dataset) -> Chart | None:
         )
         for label, each in list(rules.items())[:_MOST_GAMES]
     }
-    note = "Diamonds are the Pareto-optimal agreements. Circles are those reached."
+    note = "Diamonds are the Pareto-optimal agreements, which make up the frontier. Circles are those reached."
     if len(rules) > _MOST_GAMES:
         note += f" Only the first {_MOST_GAMES} games are drawn."
     return Chart("frontier", "Agreements and the frontier", plots.frontiers(games, sides), note) if games else None

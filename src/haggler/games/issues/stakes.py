@@ -7,7 +7,7 @@ from itertools import combinations
 from haggler.core.events import Row, Terms
 from haggler.core.game import Game, Position
 from haggler.errors import suggest
-from haggler.games.issues.frontier import TIE, Frontier, frontier_of
+from haggler.games.issues.frontier import TIE, Frontier, frontier_of, options_at
 from haggler.games.issues.payoffs import Issue, Weights, check_weights
 from haggler.games.issues.scenario import Scenario
 
@@ -148,6 +148,14 @@ class IssueStakes(Game, frozen=True):
     def pareto(self) -> Frontier | None:
         """Over the voters' utilities. None if it is too large to work out."""
         return frontier_of(self._points, tuple(map(self.reservation, self.voters)))
+
+    def best_agreement(self) -> Terms | None:
+        """One with the highest product of the voters' gains. None if none beats no deal, or too many to tell."""
+        no_deal = tuple(map(self.reservation, self.voters))
+        if self.pareto is None or (point := self.pareto.nash[len(self.pareto.nash) // 2]) == no_deal:
+            return None
+        places = zip(self.issues, options_at(self._points, point), strict=True)
+        return {issue.name: issue.options[place] for issue, place in places}
 
     def columns(self) -> Row:
         """The columns that describe the condition."""

@@ -13,6 +13,7 @@ from haggler.analysis.intervals import TOO_FEW
 from haggler.analysis.layout import has, varies
 from haggler.analysis.metrics import per_side
 from haggler.analysis.roles import concession_against_deals
+from haggler.core.events import Row
 from haggler.core.metric import Metric
 from haggler.core.money import money
 from haggler.games.price.rules import PriceRules
@@ -28,10 +29,7 @@ _MONEY_NOTE = (
     "The dearest products decide a mean in money, so it has an interval only for one product, "
     f"or for {FEWEST_PRODUCTS} or more whose prices are within {WIDEST_SPAN}-fold."
 )
-_CONCESSION_NOTE = (
-    "CS is the seller's mean price cut in a round. NCS divides it by the retail price in each negotiation. "
-    f"{_MONEY_NOTE} Nor has mean CS / mean retail."
-)
+_CONCESSION_NOTE = f"{_MONEY_NOTE} So has mean CS / mean retail."
 _STEPS = 12
 """Rounds drawn in a price path: each of the first few, where prices move most, and then evenly spaced ones."""
 
@@ -58,24 +56,35 @@ class PriceReport(GameReport):
             )
             outcomes += common.grid(data, "model-pairs-discount", "Buyer's discount for each pair", "prr_buyer", by)
         gains = data.each_side(data.topic("gains"))
-        note = "The surplus lies between the cost and the lower of budget and retail price. No deal is a share of 0."
         outcomes += folded(
-            *common.overall_or_each(data, "gains", "Profit and surplus", gains, leading + kinds, [note, _MONEY_NOTE])
+            *common.overall_or_each(data, "gains", "Profit and surplus", gains, leading + kinds, [_MONEY_NOTE])
         )
         outcomes.append(common.by_agent(data))
         process = [*common.endings(data, leading), *_concessions(data, leading), *_paths(data, leading)]
         process += [*common.language(data), *common.conduct(data)]
+        emotional = data.emotions and not data.scripted
         return [
-            *section("Do emotions change outcomes?" if data.emotions else "Outcomes", *outcomes),
-            *section("Do emotions change the process?" if data.emotions else "The process", *process),
+            *common.cross_play(data, found),
+            *section("Do emotions change outcomes?" if emotional else "Outcomes", *outcomes),
+            *section("Do emotions change the process?" if emotional else "The process", *process),
             *common.roles(data, found),
             *common.across_models(data, found, [*data.each_side(data.main), "profit", "concession_slope"]),
-            *common.cross_play(data, found),
             *section(
                 "Risks", *common.risks(data, [name for name in data.factors if name in (*leading, "budget_level")])
             ),
             *published.sections(data, Path(__file__).with_name("published.toml")),
         ]
+
+    def deal(self, result: Row) -> str:
+        if result.get("price") is None:
+            return super().deal(result)
+        told, discount = f"a deal at {money(result['price'], result['currency'])}", result.get("prr_buyer")
+        if discount is None:
+            return told
+        size = wording.amount(abs(discount), "percent")
+        return (
+            f"{told} ({f'{size} off' if discount > 0 else f'{size} above retail' if discount else 'the retail price'})"
+        )
 
     def facts(self, replay: Replay) -> dict[str, str]:
         amounts = zip(("Retail price", "Buyer's budget", "Seller's cost"), self.limits(replay).values(), strict=True)

@@ -89,7 +89,7 @@ def read_note(menu: Menu, text: str) -> tuple[Move, str] | None:
         return None if len(text) > MAX_CHARACTERS or menu.scan(text).mentions else (Move("talk"), "")
     if (offers := _offers_in(menu, stated)) is None:
         return None
-    return Move("offer", offers) if offers else Move("talk"), text[text.rfind("{") :][:QUOTE]
+    return Move("offer", offers) if offers else Move("talk"), text[text.rfind("{") : text.rfind("}") + 1][:QUOTE]
 
 
 def _offers_in(menu: Menu, stated: Mapping[str, object]) -> dict[str, str] | None:

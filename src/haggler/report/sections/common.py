@@ -1,6 +1,7 @@
 """Parts that any game has: outcomes, the effects of each axis, roles, models and cross-play."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -12,7 +13,19 @@ from haggler.report import plots, wording
 from haggler.report.chart import Chart
 from haggler.report.section import Block, Section, folded, section
 from haggler.report.table import Cell, Table
-from haggler.report.tabulate import Column, by_groups, custom, figure_cell, main_table, matrix, slug, wide
+from haggler.report.tabulate import (
+    Column,
+    by_groups,
+    custom,
+    figure_cell,
+    main_table,
+    matrix,
+    metric_cell,
+    overall_table,
+    size_cell,
+    slug,
+    wide,
+)
 
 MOST_LEVELS = 30
 """A column with more gets a table but no chart."""
@@ -44,7 +57,7 @@ def panels(figures: dict[str, pl.DataFrame], of: str) -> dict[str, list[plots.Da
 def dot_chart(name: str, title: str, tables: dict[str, Table], of: Metric) -> Chart | None:
     if not (drawn := panels({factor: table.frame for factor, table in tables.items()}, of.name)):
         return None
-    spec = plots.dots(drawn, of.label, "%" if of.style == "percent" else "~g")
+    spec = plots.dots(drawn, of.label, plots.format_of(of))
     return Chart(name, title, spec, "Lines are 95% intervals.")
 
 
@@ -57,7 +70,7 @@ def grid(data: Dataset, name: str, title: str, of: str, by: Sequence[str], chart
     points = plots.points(figures, row=by[0], column=by[-1])
     if not chart or not points or max(len(across), len(table.rows)) > MOST_LEVELS:
         return [table]
-    order = [wording.one_line(wording.level(level)) for level in across]
+    order = [plots.name(level) for level in across]
     spec = plots.heatmap(points, wording.heading(by[0]), wording.heading(by[-1]), order)
     return [
         Chart(name, title, spec, " ".join(["Below each rate is its 95% interval.", *table.notes[1:]])),
@@ -69,7 +82,7 @@ def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Bloc
     tables = {factor: table for factor in factors if (table := main_table(data, [factor]))}
     rate = data.metric(data.rate).label
     items: list[Block | None] = [
-        main_table(data),
+        overall_table(data, [name for name in data.notable if name in data.main or data.metric(name).finding]),
         dot_chart("rates", f"{rate} by condition", tables, data.metric(data.rate)),
     ]
     if len(data.emotions) == 2:
@@ -79,7 +92,7 @@ def outcomes(data: Dataset, found: Effects, factors: Sequence[str]) -> list[Bloc
         against = {wording.heading(axis): wording.level(reference(data, axis)) for axis in found.by_axis}
         titled = {f"{title}, against {against[title]}": points for title, points in drawn.items()}
         spec = plots.dots(titled, f"Change in {rate.lower()}, in percentage points", "points")
-        note = "Lines are 95% intervals. A filled dot is established after correcting for every comparison made."
+        note = "Lines are 95% intervals. A filled dot is established: too large to be chance."
         items.append(Chart("effects", f"Effects on {rate.lower()}", spec, note))
     for axis, figures in found.by_axis.items():
         title = f"Effect of {wording.words(axis)}, against {wording.level(reference(data, axis))}"
@@ -129,10 +142,9 @@ def language(data: Dataset) -> list[Table | None]:
 
 def conduct(data: Dataset) -> list[Table | None]:
     by = ["agent"] if data.has_models else ["role"]
-    note = "Faithfulness is the share of turns whose public offer is worth at least what the private note accepts."
     compared = data.topic("turns")
     return [
-        by_groups(data, "conduct", "Faithfulness and instruction-following", data.topic("conduct"), by, [note]),
+        by_groups(data, "conduct", "Faithfulness and instruction-following", data.topic("conduct"), by),
         *folded(by_groups(data, "turns-compared", "Turns compared for faithfulness in a negotiation", compared, by)),
     ]
 
@@ -153,29 +165,22 @@ def risks(data: Dataset, factors: Sequence[str]) -> list[Block | None]:
 
 
 def roles(data: Dataset, found: Effects) -> list[Section]:
-    if not data.emotions:
-        return []
-    title = "Does one role's emotion matter more?"
-    if len(data.emotions) != 2:
-        return section(title, "That takes a study that varies the emotions of exactly two sides.")
     if found.shares is None:
-        return section(title, "No effect of emotion was established, so there is no variation to share out.")
+        return []
     sources = {wording.heading(name): name for name in (*data.emotions, "interaction")}
     rows = [
         [Cell(data.metric(name).label), *(figure_cell(row, style="percent") for row in group.iter_rows(named=True))]
         for (name,), group in found.shares.group_by("metric", maintain_order=True)
     ]
     note = "Shares of the variation among the means of the emotion pairs, with sampling noise taken out."
+    note += " The interaction is what depends on both emotions at once."
     table = Table("role-shares", "Whose emotion accounts for what", found.shares, ["Metric", *sources], rows, 1, [note])
-    return section(title, table)
+    return section("Does one role's emotion matter more?", table)
 
 
 def across_models(data: Dataset, found: Effects, metrics: Sequence[str]) -> list[Section]:
-    if not data.emotions:
-        return []
-    title = "Do the effects hold across models?"
     if not (models := data.models):
-        return section(title, "That takes a study of several models, each playing itself.")
+        return []
     items: list[Block | None] = []
     for axis in data.emotions:
         words, by = wording.words(axis), [models, axis]
@@ -188,7 +193,7 @@ def across_models(data: Dataset, found: Effects, metrics: Sequence[str]) -> list
             name = slug("rounds-by-model-and", axis)
             items.append(_mean_of_models(data, full.frame, axis))
             items += folded(matrix(data, name, f"Rounds by model and {words}", lengths, by), full)
-    return section(title, *items)
+    return section("Do the effects hold across models?", *items)
 
 
 def _mean_of_models(data: Dataset, figures: pl.DataFrame, axis: str) -> Table:
@@ -201,10 +206,11 @@ def _mean_of_models(data: Dataset, figures: pl.DataFrame, axis: str) -> Table:
     for level in data.levels(axis):
         row = [Cell(wording.level(level), where={axis: level})]
         for figure in means.filter(pl.col(axis) == level).iter_rows(named=True):
-            style = data.metric(figure["metric"]).style
-            spread = "" if figure["sd"] is None else f"± {wording.number(figure['sd'], style)}"
+            of = data.metric(figure["metric"])
+            spread = "" if figure["sd"] is None else f"± {wording.number(figure['sd'], of.style)}"
             fewer = f" ({wording.count(figure['models'], 'model')})" if 0 < figure["models"] != most else ""
-            row.append(Cell(wording.amount(figure["value"], style), (spread + fewer).strip(), {axis: level}))
+            cell = metric_cell(of, figure | {"low": None}, {axis: level})
+            row.append(replace(cell, detail=(spread + fewer).strip()))
         rows.append(row)
     header = [wording.heading(axis), *(data.metric(name).label for name in names)]
     note = "The mean of the models' means ± their standard deviation, which is a spread and not an interval."
@@ -212,19 +218,25 @@ def _mean_of_models(data: Dataset, figures: pl.DataFrame, axis: str) -> Table:
     return Table(slug("across-models", axis), title, means, header, rows, 1, [note])
 
 
+def ranked_by(data: Dataset) -> Metric:
+    """The payoff. One on a scale from 0 to 1 is given as a percentage, which needs no explaining."""
+    of = data.metric(str(data.payoff))
+    return replace(of, style="percent") if of.bounded else of
+
+
 def cross_play(data: Dataset, found: Effects) -> list[Section]:
     if not data.cross_play:
         return []
     by, items = ["agent", "opponent"], list[Block | None]()
     if found.strengths is not None:
-        of = data.metric(found.strengths["metric"][0])
-        drawn = {"": plots.points(found.strengths, label="agent")}
-        spec = plots.dots(drawn, of.label, "%" if of.style == "percent" else "~g")
-        note = "Mean payoff over all games, had every agent met the same opponents in the same roles."
+        of = ranked_by(data)
+        label = f"Mean {wording.noun(of)}{', of the best possible' if of.bounded else ''}"
+        spec = plots.dots({"": plots.points(found.strengths, label="agent")}, label, plots.format_of(of))
+        note = "Over all games, had every agent met the same opponents in the same roles."
         columns: dict[str, Column] = {
             "Agent": lambda row: Cell(row["agent"], where={"agent": row["agent"]}),
-            of.label: lambda row: figure_cell(row, style=of.style),
-            "Games": lambda row: f"{row['n']:,}",
+            label: lambda row: metric_cell(of, row, {"agent": row["agent"]}),
+            "Games": lambda row: size_cell(row, {"agent": row["agent"]}),
         }
         items += [Chart("ranking", "Ranking", spec, f"{note} Lines are 95% intervals.")]
         items += [custom("ranking", "Ranking", found.strengths, columns, 1, [note])]

@@ -27,8 +27,12 @@ def sections(data: Dataset) -> list[Section]:
     settings = yaml.safe_dump(about.settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
     listings = ({"Settings": settings} if about.settings else {}) | about.prompts
     return [
-        *section("Cost", _cost(data.results.spending) or "No model was called."),
-        *section("The referee", f"Referee: {about.referee}.", _referee(data), _labels(data), _errors(data)),
+        *section(
+            "Cost and referee",
+            _cost(data.results.spending) or "No model was called.",
+            f"The referee, which reads what was said, was {wording.referee(about.referee)}.",
+            *(_referee(data), _labels(data), _errors(data)),
+        ),
         *section("Settings and prompts", *(_LISTING.format(name, text) for name, text in listings.items())),
     ]
 
@@ -90,7 +94,7 @@ def _labels(data: Dataset) -> Table | None:
     }
     note = (
         "Labels were given blind. Emotions are set against the one intended, and all else against the referee, with "
-        "Cohen's kappa. Among people, it is Fleiss's kappa."
+        "Cohen's kappa (Fleiss's, among people), which is 1 for full agreement and 0 for no more than chance gives."
     )
     return custom("labels", "Agreement with labels", label_agreement(data.results.labels), columns, 2, [note])
 
@@ -100,5 +104,8 @@ def _errors(data: Dataset) -> Table | None:
         return None
     kinds = data.frame["error_kind"].drop_nulls().alias("kind")
     counts = kinds.value_counts(name="n").sort("n", "kind", descending=[True, False])
-    columns: dict[str, Column] = {"Kind": lambda row: row["kind"], "Negotiations": _whole("n")}
+    columns: dict[str, Column] = {
+        "Kind": lambda row: row["kind"],
+        "Negotiations": lambda row: Cell(f"{row['n']:,}", where={"error_kind": row["kind"]}),
+    }
     return custom("errors", "Errors, which no figure includes", counts, columns, 1, ["Running again retries them."])
