@@ -25,25 +25,27 @@ def forecast_units(
     minimum: int | None = None,
     conditions: int | None = None,
 ) -> tuple[int, int]:
-    """The units needed if every rate is near 0 or 1, and if one is near a half. A unit plays every condition once.
+    """A lower bound on the units that a run plays, and those needed if a rate is near a half.
 
-    `conditions` is their number, where that is not the product of the axes' sizes.
+    A unit plays every condition once. `conditions` is their number, where that is not the product of the axes' sizes.
     """
-    conditions = conditions or prod(len(levels) for levels in about.axes.values())
+    crossed = prod(len(levels) for levels in about.axes.values())
+    conditions = conditions or crossed
     units = max(about.planned // conditions, 1)
     groups = max(prod(len(about.axes.get(name, [None])) for name in names) for names in groupings(about, by))
     each = max(conditions / groups, 1)
-    at_zero, at_half = log(0.025) / log(1 - min(2 * width, 0.975)), (0.98 / width) ** 2 + 1 / width
-    if units > about.repeats:  # It has several products.
-        low, high = at_zero, at_half * (_LIKENESS + (1 - _LIKENESS) / each)
-        if low > units / about.repeats:  # Repeats add no products.
-            low = high = units
-    else:
-        low, high = at_zero / each, at_half / each
+    # The rule of three: no yes-or-no is known well enough from fewer negotiations, even if it never happened.
+    at_zero, at_half = log(0.05) / log(1 - min(2 * width, 0.975)), (0.98 / width) ** 2 + 1 / width
+    # A grid that is not fully crossed may lack some of the groups.
+    low, high = (at_zero / each if conditions == crossed else min(at_zero, units) / conditions), at_half / each
+    if units > about.repeats:  # It has several products, and repeats add none.
+        high = units if at_zero > units / about.repeats else at_half * (_LIKENESS + (1 - _LIKENESS) / each)
     aims = [metric(name, run_metrics(about)) for name in metrics]
     if not all(of.bounded and not of.needs_deal and not of.sided for of in aims):
         low, high = 0, units
     elif not set(by or ()) <= set(about.axes):
         high = units
-    fewest = min(max(ceil(low), minimum or MINIMUM), units)
+    if not any(of.outcome or of.type is bool for of in aims):
+        low = 0
+    fewest = min(max(int(low), minimum or MINIMUM), units)
     return fewest, min(max(ceil(high), fewest), units)

@@ -72,7 +72,7 @@ class Forecast:
 
 
 def planned_range(plan: Plan) -> list[int]:
-    """The fewest and the most negotiations that the whole run is likely to take."""
+    """The fewest negotiations that the whole run can take, and the most that it is likely to."""
     if (aim := plan.study.precision) is None:
         return [plan.about.planned] * 2
     units = forecast_units(plan.about, aim.width, aim.metrics, aim.by, aim.minimum, len(plan.conditions))

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,13 +16,20 @@ from haggler.store import lookups
 from haggler.study.plan import Job, Plan
 
 if TYPE_CHECKING:
+    import polars as pl
+
+    from haggler.analysis.intervals import Floats
     from haggler.analysis.projection import Bracket
 
-SHARE = 0.02
+_LIMIT = 0.03
+_FIRST_SHARE = 0.02
 """Of the fewest negotiations that the run could take. It is under 3% because the pilot's may be the dearer ones."""
+_GROWN_SHARE = 0.026
+"""Of the low end of the run's forecast cost. It is under 3% because a run may cost less than that."""
 _FEWEST, _MOST = 2, 500
+_LEAST_GROWTH, _MOST_GROWTH = 1.1, 3
 _FIRST_LOOK = 20
-"""The negotiations that it takes to see whether a run will stop sooner than its design suggests."""
+"""Up to this size a pilot grows by its likely forecast, since so few negotiations can rule out no low end."""
 
 
 @dataclass(frozen=True)
@@ -50,61 +56,71 @@ class PilotForecast:
         return "\n".join(lines)
 
 
-def pilot_cells(conditions: int, units: int, fewest: int, first_wave: int) -> list[tuple[int, int]]:
-    """The condition and unit of each negotiation of a pilot, for a run of at least `fewest` negotiations.
+def pilot_cells(conditions: int, size: int, first_wave: int) -> list[tuple[int, int]]:
+    """The condition and unit of each negotiation of a pilot. A larger pilot starts with the smaller one.
 
     The conditions take turns in a seeded order, over the first units, which every run plays.
     """
-    size = min(int(SHARE * fewest), _MOST)
-    over = min(max(first_wave, ceil(size / conditions)), units)
     order = random.Random(0).sample(range(conditions), conditions)
-    return [(order[place], (place + turn) % over) for n in range(size) for turn, place in [divmod(n, conditions)]]
+    turns = (divmod(number, conditions) for number in range(size))
+    return [(order[place], turn - turn % first_wave + (place + turn) % first_wave) for turn, place in turns]
 
 
-def fewest_to_expect(by_design: int, certain: int, likely: Callable[[int], float]) -> int:
-    """The size of run to take a pilot from. With `precision`, only the first wave is `certain` to be played.
+def in_stages(fewest: int, most: int, piloted: Callable[[int], PilotForecast]) -> PilotForecast:
+    """Grows a pilot for as long as its own forecast allows, for a run of `fewest` to `most` negotiations.
 
-    `likely` plays the pilot of a run of the given size, and forecasts the negotiations from it.
+    `piloted` plays a pilot of the given size, and forecasts from it.
     """
-    certain = max(certain, ceil(_FIRST_LOOK / SHARE))
-    return by_design if by_design <= certain else min(max(int(likely(certain)), certain), by_design)
+    if _LIMIT * fewest < _FEWEST:
+        raise InputError(
+            f"A pilot takes under {_LIMIT:.0%} of a study, and this one may have only {fewest:,} negotiations. "
+            "Use --dry-run, or run it with --max-cost."
+        )
+    size = min(max(int(_FIRST_SHARE * fewest), _FEWEST), _MOST)
+    while True:
+        found = piloted(size)
+        larger = min(_affordable(found), _MOST_GROWTH * size, _MOST)
+        if fewest == most or found.problem or larger < _LEAST_GROWTH * size:
+            return found
+        size = larger
+
+
+def _affordable(found: PilotForecast) -> int:
+    """The negotiations that a pilot can play. The run's may cost less each, as it favours some conditions."""
+    each = 1.0
+    if found.dollars and found.spent:
+        each = (found.dollars.likely / found.negotiations.likely) / (found.spent / found.played)
+    low, likely, _ = (int(_GROWN_SHARE * count * each) for count in found.negotiations)
+    return max(low, min(likely, _FIRST_LOOK))
 
 
 def play_pilot(plan: Plan, folder: Path, play: Callable[[Plan, Forecast], str | None]) -> PilotForecast:
     """`play` plays the jobs that a plan lists into `folder`, and returns why it could not finish them."""
 
-    def piloted(fewest: int, *, roughly: bool = False) -> PilotForecast:
-        part = _part_of(plan, fewest)
+    def piloted(size: int) -> PilotForecast:
+        part = _part_of(plan, size)
         about = msgspec.structs.replace(part.about, planned=part.units)
         problem = play(part, forecast(replace(part, about=about), lookups.Progress()))
-        return _project(plan, part, folder, problem, roughly)
+        return _project(plan, part, folder, problem)
 
-    fewest = planned_range(plan)[0]
-    if aim := plan.study.precision:
-        certain = (aim.minimum or MINIMUM) * len(plan.conditions)
-        fewest = fewest_to_expect(fewest, certain, lambda size: piloted(size, roughly=True).negotiations.likely)
-    return piloted(fewest)
+    fewest, most = planned_range(plan)
+    return in_stages(fewest, most, piloted)
 
 
-def _part_of(plan: Plan, fewest: int) -> Plan:
-    aim = plan.study.precision
-    cells = pilot_cells(len(plan.conditions), plan.units, fewest, (aim.minimum or MINIMUM) if aim else plan.units)
-    if len(cells) < _FEWEST:
-        raise InputError(
-            f"A pilot takes under 3% of a study, and this one may have only {fewest:,} negotiations. "
-            "Use --dry-run, or run it with --max-cost."
-        )
-    count = len(plan.items)
+def _part_of(plan: Plan, size: int) -> Plan:
+    aim, count = plan.study.precision, len(plan.items)
+    first_wave = min(aim.minimum or MINIMUM, plan.units) if aim else plan.units
+    cells = pilot_cells(len(plan.conditions), size, first_wave)
     jobs = [Job(plan.conditions[place], plan.items[unit % count], unit // count) for place, unit in cells]
     return replace(plan, study=plan.study.model_copy(update={"precision": None}), listed=jobs)
 
 
-def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None, roughly: bool) -> PilotForecast:
+def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None) -> PilotForecast:
     """From those of the pilot's negotiations that ended without an error."""
     import numpy as np
     import polars as pl
 
-    from haggler.analysis.projection import Aim, total_of, units_to_precision
+    from haggler.analysis.projection import Aim, units_to_precision
     from haggler.store.results import load_results
 
     with lookups.snapshot(folder) as db:
@@ -124,9 +140,14 @@ def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None, roughly
     if aim := plan.study.precision:
         metrics = [metric(name, run_metrics(plan.about)) for name in aim.metrics]
         goal = Aim(aim.width, metrics, aim.by, aim.minimum)
-        if roughly:
-            goal = goal._replace(quantiles=(0.5,))
         units = units_to_precision(replace(results, negotiations=frame), design, len(plan.items), plan.units, goal)
+    return replace(forecast_from(frame, design, units), problem=problem)
+
+
+def forecast_from(frame: "pl.DataFrame", design: "pl.DataFrame", units: "Floats") -> PilotForecast:
+    """From a pilot's negotiations. The other arguments are those of `total_of`."""
+    from haggler.analysis.projection import total_of
+
     priced = not frame["cost_usd"].has_nulls()
     return PilotForecast(
         frame.height,
@@ -134,5 +155,4 @@ def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None, roughly
         total_of(frame.with_columns(one=1), design, "one", units),
         total_of(frame, design, "calls", units),
         total_of(frame, design, "cost_usd", units) if priced else None,
-        problem,
     )
