@@ -66,7 +66,8 @@ def _bracket(totals: Floats, error: float) -> Bracket:
     """Of equally likely `totals`, each of which is off by a factor whose log has the deviation `error`."""
     ends = 0.05, 0.95
     low, high = np.quantile(np.outer(totals, np.exp(error * ndtri(_middles(100)))), ends, method="hazen")
-    guesses = np.linspace(*np.quantile(totals, ends), 1000)
+    least, most = np.quantile(totals, ends)
+    guesses = np.linspace(least, most, 1000)
     gaps, blur = np.log(guesses[:, None] / totals), np.hypot(error, _SMOOTHING)
     chances = ndtr((np.log(1 + _CLOSE) - gaps) / blur) - ndtr((np.log(1 - _CLOSE) - gaps) / blur)
     return Bracket(float(low), float(guesses[chances.sum(1).argmax()]), float(high))
@@ -145,7 +146,7 @@ def _posterior(
 
 
 def _sample(seen: Floats, happened: Flags, priors: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """Draws of a logistic regression's effects, and of the deviation of each, by Hamiltonian Monte Carlo.
+    """Draws of a logistic regression's effects, and of each one's deviation, by Hamiltonian Monte Carlo.
 
     The first effect is the mean. `priors` has a row for each set of effects that share a deviation, with its prior's
     scale in their columns. Effects and deviations are both sampled in units of their scales.
