@@ -97,8 +97,8 @@ def test_a_figure_with_no_data_is_not_taken_as_known():
     assert after(20, run, width=0.5, metrics=["prr_buyer"]) == {0: 20, 1: 40}
 
 
-def test_a_catalogue_too_small_for_the_aim_is_forecast_in_full():
-    assert forecast_units(price_run(products=10, repeats=30).about, 0.02) == (300, 300)
+def test_a_catalogue_too_small_for_the_aim_may_be_played_in_full():
+    assert forecast_units(price_run(products=10, repeats=30).about, 0.02) == (73, 300)
 
 
 def test_the_forecast_and_the_package_import_nothing_heavy():
