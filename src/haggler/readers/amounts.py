@@ -49,6 +49,7 @@ _SMALL = {word: n for n, word in enumerate([*_UNITS.split(), "seventeen", "eight
 _LARGE = ("hundred", "thousand", "grand", "million", "billion")
 NUMBER_WORDS = frozenset([*_SMALL, *_LARGE])
 
+_MEANINGFUL = frozenset([*_SCALES, *_MARKS, "per", "percent"])
 _LONGEST = 24
 # A plain space groups thousands only where it cannot be the gap between two numbers.
 _GROUP = rf"""[.,:/]\d++ | [\u00a0\u202f\u2009'’]\d{{3}}(?!\d) | \ 000(?!\d)
@@ -56,6 +57,12 @@ _GROUP = rf"""[.,:/]\d++ | [\u00a0\u202f\u2009'’]\d{{3}}(?!\d) | \ 000(?!\d)
     | (?:(?<=\s\d)|(?<=\s\d\d))\ \d{{3}}(?=[.,!?]?(?:$|\ (?:for|each|if|and|but|is)\b)|[.,!?]\s)
     | (?:(?<=[{_SIGNS}]\d)|(?<=[{_SIGNS}]\d\d)|(?<=\d\ \d{{3}})|(?<=^\d)|(?<=^\d\d))\ \d{{3}}(?![\d%])"""
 _FIGURE = re.compile(rf"[0-9０-９٠-٩]\d*+(?:{_GROUP})*+", re.VERBOSE)
+_MAY_BE_DIGIT = bytes(chr(code) in "0123456789?" for code in range(256))
+_PLAIN_DOLLARS = re.compile(
+    r"(?<![A-Z])\$((?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,12})(?:\.[0-9][0-9])?)"
+    r"(?=\*{0,2}(?:[.,!?](?!\d)|$| ([a-z]{1,30})\b))"
+)
+"""The commonest form, which needs none of the care that the others do."""
 _NEXT = re.compile(rf"[*_`]{{0,3}}[ \u00a0\u202f-]?[*_`]{{0,3}}([%{_SIGNS}](?!\d)|per cent\b|[^\W\d_]{{1,30}})")
 _BEFORE = re.compile(rf"((?:\b[A-Z]{{1,2}})?\$|[{_SIGNS}]|\b[A-Za-z]{{2,3}})\.?[*_` \u00a0]{{0,3}}$")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
@@ -79,32 +86,41 @@ def amounts(text: str) -> list[Amount]:
 
 def in_digits(text: str) -> list[Amount]:
     """The quicker part of `amounts`, for a text known to hold none of `NUMBER_WORDS`."""
-    found, end = [], 0
-    for match in _FIGURE.finditer(text):
-        floor, (start, end) = end, match.span()
-        figure, sign = match[0], ""
-        lead = text[start - 8 if start - 8 > floor else floor : start]
-        before = lead[-1:]
-        if before == "." and figure.isdecimal() and (start < 2 or text[start - 2] in f" {_SIGNS}"):
-            figure, start, lead = f"0.{figure}", start - 1, lead[:-1]
-        if before == "$" and not lead[-2:-1].isupper():
-            sign, start = before, start - 1
-        elif (written := _BEFORE.search(lead)) and (sign := _mark_before(written[1])):
-            start -= len(written[0])
-        elif before.isascii() and (before.isalpha() or (before == "-" and lead[-2:-1].isupper())):
-            continue
-        word, after = _next_word(text, end)
-        scale = _SCALES.get(word.lower(), 1)
-        if word in _ALSO_UNITS and not sign and _next_word(text, after)[0].lower() not in _MARKS:
-            scale = 1
-        if scale > 1:
-            end = after
-            word, after = _next_word(text, end)
-        kind, end, unit, mark = _kind(text, end, word.lower(), after, sign)
-        dot_groups = scale == 1 and kind != "percent" and (figure[-1] == "0" or (kind == "money" and sign != "$"))
-        if (value := _value(figure, dot_groups)) is not None:
-            found.append(Amount(value if scale == 1 else round(value * scale, 6), start, end, kind, unit, mark))
+    found, end, at = [], 0, 0
+    starts = text.encode("ascii", "replace").translate(_MAY_BE_DIGIT)  # Searched far sooner than by an expression.
+    while (start := starts.find(1, at)) >= 0:
+        if start and (plain := _PLAIN_DOLLARS.match(text, start - 1)) and plain[2] not in _MEANINGFUL:
+            end = plain.end()
+            found.append(Amount(float(plain[1].replace(",", "")), start - 1, end, "money", plain[2] or "", "$"))
+        elif figure := _FIGURE.match(text, start):
+            amount, end = _around(text, figure, text[max(start - 8, end) : start])
+            if amount:
+                found.append(amount)
+        at = end if end > start else start + 1
     return found
+
+
+def _around(text: str, match: re.Match[str], lead: str) -> tuple[Amount | None, int]:
+    """What the words on either side make of a figure, and where they end. `lead` is the text just before it."""
+    figure, (start, end), before, sign = match[0], match.span(), lead[-1:], ""
+    if before == "." and figure.isdecimal() and (start < 2 or text[start - 2] in f" {_SIGNS}"):
+        figure, start, lead = f"0.{figure}", start - 1, lead[:-1]
+    if (written := _BEFORE.search(lead)) and (sign := _mark_before(written[1])):
+        start -= len(written[0])
+    elif before.isascii() and (before.isalpha() or (before == "-" and lead[-2:-1].isupper())):
+        return None, end
+    word, after = _next_word(text, end)
+    scale = _SCALES.get(word.lower(), 1)
+    if word in _ALSO_UNITS and not sign and _next_word(text, after)[0].lower() not in _MARKS:
+        scale = 1
+    if scale > 1:
+        end = after
+        word, after = _next_word(text, end)
+    kind, end, unit, mark = _kind(text, end, word.lower(), after, sign)
+    dot_groups = scale == 1 and kind != "percent" and (figure[-1] == "0" or (kind == "money" and sign != "$"))
+    if (value := _value(figure, dot_groups)) is None:
+        return None, end
+    return Amount(value if scale == 1 else round(value * scale, 6), start, end, kind, unit, mark), end
 
 
 @lru_cache(8192)
