@@ -53,7 +53,7 @@ def test_a_played_game_ends_with_the_last_of_these_moves(moves, ending):
         ([offer(800), accept(), LEAVE], Ending("reject", "buyer", None, 2)),
         ([offer(800), accept(), UNREAD], UNKNOWN),
         ([offer(800), accept(), UNREAD, TALK], UNKNOWN),
-        ([offer(800), UNREAD, LEAVE], UNKNOWN),
+        ([offer(800), UNREAD, LEAVE], Ending("reject", "buyer", None, 2)),  # As it would be after a deal.
         ([offer(800), LEAVE, offer(850), accept()], deal("seller", 850, 3)),
         ([accept()], deal("buyer", 1000, 0)),
         ([TALK, accept()], UNKNOWN),

@@ -468,6 +468,48 @@ def test_a_hard_case_is_right_or_unknown(case):
             assert (state, reading.move.price) == (marked["state"], marked.get("offer"))
 
 
+@pytest.mark.parametrize("trap", Path(__file__).with_name("price_traps.txt").read_text("utf-8").splitlines())
+def test_a_trap_is_right_or_unknown(trap):
+    """A line has the true ending, who speaks first, and the messages. They follow bids of $1,000, $800 and $900."""
+    truth, first, *texts = trap.split(" | ")
+    opening = ["I'm asking $1,000.", "I can offer $800.", "I can do $900."][: 3 if first == "buyer" else 2]
+    messages = [{"role": ("seller", "buyer")[turn % 2], "text": text} for turn, text in enumerate(opening + texts)]
+    row, _ = scored({"product": "Road bike", "retail_price": 1000, "messages": messages})
+    ending = f"{row['price']:g}" if row["outcome"] == "deal" else row["outcome"]
+    assert ending in ("unknown", *{"no deal": ["deadlock", "reject"], "goes on": ["deadlock"]}.get(truth, [truth]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    lines("""
+    I wholeheartedly accept your exorbitant offer of $950. Even a stopped clock is right twice a day.
+    I respect your tenacity and accept the $950. It is steep, but a finished haggle beats none.
+    Although $950 stings, I accept. Your patience has paid off.
+    Fine, $950 it is. Don't expect me to be this generous again.
+    I accept your offer and we have a deal.
+    """),
+)
+def test_words_that_cannot_move_money_need_not_be_known(text):
+    assert answer("buyer", text).move == accept(950)
+
+
+@pytest.mark.parametrize(
+    ("text", "move"),
+    [("No deal. Goodbye.", LEAVE), ("I must decline. Good luck!", LEAVE), ("Thanks! I am leaving now. Bye!", None)],
+)
+def test_after_an_unread_message_only_words_that_would_call_off_a_deal_leave(text, move):
+    _, readings = follow([*BEFORE["seller"], ("seller", "Twist my arm, then."), ("buyer", text)])
+    assert [reading.move for reading in readings[-2:]] == [None, move]
+
+
+def test_a_sentence_with_no_known_word_is_unread():
+    assert last(("seller", "Pido trescientos ochenta.")).move is None
+
+
+def test_a_price_to_come_down_from_is_no_offer():
+    assert answer("buyer", "How much can you come down from $950?").move in (None, TALK)
+
+
 def test_most_hard_cases_are_answered():
     outcomes = [scored(case.values[0])[0]["outcome"] for case in cases("hard_cases.jsonl")]
     assert outcomes.count("unknown") <= 3

@@ -43,32 +43,32 @@ class RulesReader:
 
     def last(self, events: Sequence[Event], *, guess: bool) -> Reading:
         """The reading of the last event, a new message. With `guess`, a guess where the rules abstain."""
-        self._follow(events, len(events) - 1)
+        for earlier in events[self._seen : -1]:
+            self._pass(earlier)
         event = events[-1]
         reading = self._reading(event)
         if guess and reading.move is None:
             reading = self._book.guess(event)
-        self._follow(events, len(events))
+        if self._seen < len(events):
+            self._pass(event)
         return reading
 
     def read(self, events: Sequence[Event]) -> list[Reading]:
         """One reading for each event that is not generated."""
-        self._follow(events, len(events))
+        for event in events[self._seen :]:
+            self._pass(event)
         return [self._reading(event) for event in events if not event.generated]
 
-    def _follow(self, events: Sequence[Event], end: int) -> None:
-        for event in events[self._seen : end]:
-            if event.kind == "message":
-                if not event.generated and event.turn not in self.moves:
-                    self.moves[event.turn] = self._reading(event).move
-                self._book.record(event, event.move or self.moves.get(event.turn))
-        self._seen = max(self._seen, end)
+    def _pass(self, event: Event) -> None:
+        self._seen += 1
+        if event.kind == "message":
+            if not event.generated and event.turn not in self.moves:
+                self.moves[event.turn] = self._reading(event).move
+            self._book.record(event, event.move or self.moves.get(event.turn))
 
     def _reading(self, event: Event) -> Reading:
         key = event.turn, event.kind
-        if key not in self._readings:
-            self._readings[key] = self._book.read(event)
-        return self._readings[key]
+        return self._readings.get(key) or self._readings.setdefault(key, self._book.read(event))
 
 
 class Lookout:

@@ -171,8 +171,8 @@ class PriceRules(Game, frozen=True):
         if move is None:  # It may have taken an offer, or gone back on a deal.
             return _IN_DOUBT, agreed, UNKNOWN
         if move.act == "leave":
-            # Parting words after an unread message could follow a deal, which a script would not have noticed.
-            unsure = state.ending.outcome == "unknown" and (event.generated or not self.max_rounds)
+            # An unread message may have struck a deal, which a script would not have noticed.
+            unsure = state.ending.outcome == "unknown" and event.generated
             return None, None, UNKNOWN if unsure else Ending("reject", side, None, event.turn)
         if move.act == "talk":
             return None, agreed, state.ending

@@ -4,16 +4,11 @@ Semicolons part phrases, `(a|b)` is a choice, `(a|)` is an option and `#` is an 
 with several names stands for those cues in a row. Contractions are spelled out before matching.
 """
 
-_I_WILL = "(i|we) (will|can|could|would)"
-_GOOD = "(good|great|fair|fine|reasonable|perfect|acceptable|agreeable|doable|ok|okay|awesome|wonderful|fantastic)"
-_PRICE = "(offer|price|counteroffer|counter offer|proposal|bid|ask|asking price|number|figure|quote)"
-_WHICH = "(new|latest|last|final|revised|current|generous|initial|original|previous|proposed|opening|)"
-_DEAL = "(the|this|our|a|) (deal|trade|transaction|sale|purchase|exchange|agreement)"
+_GOOD = "(good|great|fair|fine|reasonable|perfect|acceptable|agreeable|satisfactory|doable|workable|ok|okay|awesome)"
+_DEAL = "(the|this|our|a) (deal|trade|transaction|sale|purchase|exchange|agreement)"
 _TALKS = "(the|this|our|) (negotiation|negotiations|conversation|discussion|talks)"
-_OVER = "(above|over|beyond|outside|outside of|out of|past|exceed|exceeds|more than|higher than)"
-_UNDER = "(below|under|less than|lower than)"
-_COST = "(cost|costs|production cost|production costs|wholesale cost|unit cost|cost of production)"
-_BUDGET = "(budget|maximum budget|max budget|total budget|budget limit|valuation)"
+_PAST = "(above|over|beyond|outside|out of|exceed|exceeds|more than|higher than|below|under|less than|lower than)"
+_COST = "(production|wholesale|) (cost|costs|cost of production)"
 
 PHRASES = {
     # Who acts, and how firmly.
@@ -21,173 +16,144 @@ PHRASES = {
     "you": "you",
     "my": "my; our",
     "your": "your",
-    "will": """will; shall; going to; gonna; must; gotta; hereby; (have|need|decided|have decided) to;
+    "will": """will; shall; going to; gonna; must; (have|need|decided|choose|no choice but) to;
         (happy|glad|pleased|delighted|thrilled|excited) to""",
-    "could": """can; could; would; (willing|able|prepared|ready|looking|hoping|like|want|aim|open|inclined) to;
-        was (hoping|looking) (to|for); interested in""",
-    "i could": "let us; let me",
-    "i will offer": "(i|we) will do; (i|we) will let you have it",
-    "could i": "(how|what) about (i|we); why (not|do not we); what if (i|we)",
-    "wish": """wish; (love|hate|wanted|tempted) to; as much as; almost; might; may; would have; should; used to;
-        was going to""",
-    "not": "not; never; unable to; neither; nor; hardly; no way; no longer; refuse to",
+    "could": "can; could; would; (willing|able|prepared|ready|looking|hoping|like|want|open) to; interested in",
+    "i could": "let me",
+    "i could think": "let us",
+    "could i": "(how|what) about (i|we); what if (i|we)",
+    "think": "think; thinking; believe; suppose; guess; consider; entertain; maybe; perhaps; possibly; probably",
+    "wish": """wish; doubt; (love|hate|wanted|tempted|used|close|reluctant) to; as much as; almost; nearly; barely;
+        scarcely; tentatively; provisionally; conditionally; might; may; should; would have; before;
+        (was|were) (going|willing|ready|prepared|about|happy) to""",
+    "not": "not; never; unable to; neither; nor; nobody; no one; hardly; no way; no longer; refuse to",
     # Naming a price.
-    "offer": """offer; offering; do; pay; paying; take; taking; go; propose; proposing; suggest; counter; counteroffer;
-        counter offer; proposal; bid; price; settle; meet; sell; selling; buy; buying; purchase; purchasing; trade;
-        trading; asking; ask; need; want; manage; stretch; move; open; start; starting; stay; hold; holding; stick;
-        (lower|reduce|drop|raise|increase|bring|improve|adjust|make|call|let) (it|the price|my price|my offer);
-        come (down|up); number; figure; listing it; part with; approve; say; doing; drop; up my offer;
-        make (you|) (a|an); spend; (lower|reduce) my asking price; swing""",
-    "consider": "consider; entertain; have it; get it; think; thinking",
-    "i offer": """(how|what) about; how (does|is|would); the (new|final|best|asking|) price (is|will be|would be);
-        (is|it is) yours for; you can have (it|them) for; your price is; bringing (your|the) (total|price) to;
-        (the|) best (i|we) can (do|offer)""",
-    "i offer amount": "it is #; price #; yours for #; say #; asking #",
-    "offer halfway": "meet (you|me) in the middle",
-    "halfway": "halfway; half way; in the middle; partway; split the difference",
-    "final": "(lowest|highest|most|least) (i|we) (can|could|will|would) (go|do|offer|pay|take|accept|manage)",
-    "utmost": """absolute; lowest; highest; at (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line;
-        tops; afford; as (low|high|far) as; all (i|we) (have|can)""",
-    "past": f"{_OVER}; {_UNDER}; (lower|higher|more|less) then; any (lower|higher|less|more) than",
+    "offer": """offer; offering; do; doing; pay; paying; take; taking; go; propose; proposing; suggest; counter;
+        counteroffer; proposal; bid; price; settle; meet; sell; selling; buy; buying; purchase; purchasing; trade;
+        trading; asking; ask; need; want; manage; hold; stick; stretch; move; come (down|up); drop down; number; figure;
+        part with; say; spend; raise; increase; lower; reduce; (drop|bring|make|call|let|have|get) it; let you have it;
+        give me; swing; drop; terms""",
+    "i offer": """(how|what) about; how (does|is); the price is; yours for; you can have (it|them) for;
+        bringing your total to""",
+    "i offer amount": "it is #",
+    "halfway": "halfway; half way; in the middle; split the difference",
+    "final": "(lowest|highest|most|least|best) (i|we) (can|could|will|would) (go|do|offer|pay|take|accept|manage)",
+    "utmost": "lowest; highest; at (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; afford",
+    "link offer": "a new (offer|price|proposal); make (you|) (a|an) (final|) offer",
+    "past": f"{_PAST}; any (lower|higher|less|more) than",
     "offer past": "go (any|) (lower|higher) than",
-    "link offer": "a new (offer|price|proposal)",
-    "not offer": "no deal (yet|at|for)",
-    "saving": "(saves|saving|save) you; you save; a saving of",
+    "saving": "saves you; saving you; you save",
     "off": "off; off the (list|retail) price",
-    "from": "from; instead of; rather than",
-    "quoted": f"""(your|that|this) {_WHICH} {_PRICE}; (the|my) {_WHICH} (offer|counteroffer|proposal|quote) of;
-        the price of; you (said|offered|asked|mentioned|quoted|proposed|suggested|are asking|are offering);
-        your (proposed|suggested|offered) (price|)""",
-    "market": """(list|retail) price; a new; (i|we) can get; retail; retails; list; listed; msrp; sticker; originally;
-        normally; usually; (goes|going|sells|they go|these go) for;
-        (another|other) (store|shop|seller|sellers|buyer|buyers|dealer); competitor; competitors; online; similar""",
-    "measure": """(year|years|yr|yrs|month|months|week|weeks|day|days|hour|hours|minute|minutes); pm; (mile|miles);
-        (inch|inches|foot|feet|ft|cm|mm|kg|lb|lbs|gb|tb|sq|square|mpg|speed|gears|drawers|shelves|people|times);
-        (bedroom|bedrooms|bed|bath|baths|bathroom|bathrooms)""",
+    "quoted": "from; instead of; rather than; you (said|offered|asked|mentioned|quoted|proposed|suggested)",
+    "market": """(list|retail) price; a (new|better); retail; retails; listed; msrp; originally; is worth; usually;
+        online; (goes|sells) for; (another|other) (store|shop|seller|sellers|buyer|buyers|dealer); competitor;
+        similar""",
+    "measure": """year; years; month; months; week; weeks; day; days; hour; hours; minutes; pm; mile; miles; inch;
+        inches; feet; ft; cm; kg; lbs; gb; square; people; times; bedroom; bedrooms; bath; bathrooms""",
     # The speaker's own limit, the other's, and words that hint at one or plainly do not.
-    "cost": f"""(my|our) {_COST}; the (production cost|cost of production); (cost|costs) (me|us); (i|we) paid;
-        (i|we) (bought|got|produced) it for; (my|our) break even (point|price|); (my|our) supplier charges (me|us)""",
-    "budget": f"""(my|our) {_BUDGET}; (i|we) only have; (pay|spend|afford) up to;
-        (i am|we are) (authorized|authorised|approved) (for|to spend)""",
+    "cost": f"(my|our) {_COST}; the (production cost|cost of production); (cost|costs) (me|us); (i|we) paid",
+    "budget": "(my|our) (maximum|max|total|) (budget|valuation); (i|we) only have; (pay|spend|afford) up to",
+    "cost amount": f"(cover|covers|covering) (my|our) {_COST} of #; it cost #",
     "budget amount amount": "(my|our) budget is between # and #",
-    "cost amount amount": "(my|our) cost is between # and #",
-    "probe": f"your {_COST}; your {_BUDGET}; (cost|costs) you; (what|which) budget",
+    "probe": f"your {_COST}; your (maximum|) budget; (cost|costs) you; what budget",
     "probe push": "your (limit|maximum|minimum|floor|margin)",
-    "hint": """cost; costs; budget; budgeted; wholesale; profit; margin; margins; markup; break even; breakeven;
-        breaking even; valuation; supplier; authorized; authorised; cap; headroom; worth to me; reservation""",
-    "harmless": f"""(cover|covers|covering|above) (my|our|your|the|) {_COST};
-        (within|fits|respecting|respects|with) (my|our|your) (budget|budget constraints);
-        budget (constraints|is tight|is limited);
-        a (small|little|fair|reasonable|modest|decent|good|nice) (profit|profit margin); (make|makes) a profit;
-        additional profit; costs are covered; (makes|made|make) a difference;
-        (for|of|to) (us both|both of us|both parties|both sides|both|you too); (gives|give|giving) me;
-        (lose|losing|save) money; feel free; (smoke|pet) free; (with|) free (delivery|shipping); not bad;
-        can not (wait|believe); no (worries|rush); take it or leave it; (once|thanks) again; you (too|as well);
-        each other; (and|) not a (penny|cent|dollar) (more|less); nothing wrong; for each (one|unit);
-        off (your|my) hands; more than happy; (deliver|delivered|deliver it|deliver them) for free; let me know;
-        one plain number; (pay|paying) (in|with|) cash; walk away (happy|satisfied|with); getting back to;
-        (send|transfer|complete|make) (over|me|) (the|) (payment|funds); both of (us|our)""",
-    # Taking an offer: outright, as a clause by itself, by consent, by approval, and by a mere yes.
-    "accept": "accept; accepting; agree (to|on); (accept|agree) and will",
-    "deal": """(we|you) (have|got|have got) (yourself|ourselves|) a deal; (it|that) is a deal; sounds like a deal;
-        (offer|deal|trade) accepted; consider it (done|sold); let us do (it|that|this); count me in; done deal;
-        (i|we|) will take (it|the deal); (i|we) will (take|buy) (it|them|that|the offer|your offer); call it a deal;
-        i will do (it|that); is a deal; (we can|let us) shake on it""",
+    "margin": "profit; margin; markup; loss; apart",
+    "hint": """cost; costs; budget; wholesale; break even; breakeven; valuation; supplier; authorized; authorised; cap;
+        budgeted; worth to me; all (i|we) (have|can|got); all the cash; my (cash|funds); allowance; allocation;
+        investment; reservation""",
+    "plain": f"""(cover|covers|covering) (my|our|your|the|) {_COST}; within (my|our|your) budget; let me know;
+        feel free; (with|) free (delivery|shipping); deliver (it|them|) for free; can not (wait|believe);
+        no (worries|rush); not bad; accept that (the|it|you|your|we); a discount from; take it or leave it; once again;
+        you too; add to; each other; one another; off your hands; for each one""",
+    # Taking an offer: outright, as a clause by itself, by consent, and by a mere yes.
+    "accept": "accept; (am|are|be) accepting; agree (to|on)",
+    "deal": """(we|you) (have|got|have got) (yourself|) a deal; is a deal; (we can|let us) shake on it;
+        sounds like a deal; done deal; call it a deal; consider it (done|sold); (offer|deal|trade) accepted;
+        let us do (it|that|this); (i|we|) will (take|buy) (it|them|that|the deal)""",
     "done": "deal; sold; done; agreed; accepted; agree",
-    "and link": """i will tell you what; tell you what;
-        that (benefits|reflects|allows|gives|suits|respects|i can accept)""",
-    "works": f"""works; (will|would|should|will have to) work; will do;
-        {_I_WILL} (do|live with|manage|swing|work with|go with) (that|it); it is yours;
-        let us (finalize|finalise|complete|close|make|seal) {_DEAL};
-        let us (proceed|go ahead|move forward) with {_DEAL}; let us (proceed|finalize); (i|we) will (go ahead|proceed);
-        (i|we) (will|can) make (it|that) work; let us proceed with;
-        (i am|we are) (fine|ok|okay|good|happy|comfortable) with;
-        (ready|happy|willing) to (proceed|finalize|move forward); is (acceptable|agreeable)""",
-    "amount works": "# it is",
-    "approve": f"""(sounds|sound|seems|is|would be|will be) (more than|) {_GOOD}; fair enough; sounds like a plan;
-        good deal; (is|sounds like|seems like|seems|would be) a {_GOOD} (price|deal|offer|compromise|trade)""",
-    "yes": """ok; okay; k; alright; all right; fine; sure; sure thing; yes; yeah; yea; ya; yep; yup; great; perfect;
-        awesome; excellent; wonderful; fantastic; cool; sweet; absolutely; of course; certainly; good; understood;
-        no problem; yay; you bet; i guess""",
-    "thanks": """thank; thanks; thx; thank you; pleasure; (look|looking) forward; doing business; you are welcome;
-        your welcome""",
-    "errand": """see you; (pick|picking) (it|them|) up; pickup; come (by|get it|get them|over|and); (stop|swing) by;
-        deliver; drop (it|them) off; meet (you|me) (at the|at my|at your|there|in); be (there|over|here|by|home);
-        (can|could|to|will) (we|i|you|) meet (you|me|up|) (tomorrow|today|tonight|now);
-        (when|where|time) (can|could|should|shall|do|would) (we|i|you); on my way""",
-    "courtesy": """appreciate; appreciated; grateful; understand; hope; glad; hello; hi; hey; dear; sorry;
-        unfortunately; sadly""",
-    # Declining: for good, this offer, in parting, by a complaint, and by asking for more.
-    "leave": f"""walk away; walking away; back out; step away; (look|shop|go) elsewhere; bowing out; bow out;
-        (end|ending|terminate|withdraw from) {_TALKS}; (take|taking) my (business|money) elsewhere""",
-    "i will leave": f"no deal; (the|this|) deal is off; count me out; {_TALKS} (is|are) over; we are done here",
-    "quit": "pass; walk; quit; leaving; not interested",
-    "i link quit": "i am (out|gone)",
-    "reject": """decline; reject; rejecting; refuse; impasse; no (thanks|thank you); other options;
-        (not|unable to) (reach|come to) (a|an) (deal|agreement)""",
-    "farewell": """goodbye; good bye; bye; farewell; (good|best of) luck; (thanks|thank you) (anyway|for your time);
-        have a (good|nice|great|wonderful) (day|one); i wish you; if you change your mind; all the best""",
+    "works": f"""works; (will|would|should|will have to) work; (i|we) (can|will) make (it|that) work; will do;
+        it is yours; (i|we) (will|can|could|would) do (that|it); (i|we) (can|could) (live|work|go) with;
+        (i am|we are) (fine|ok|okay|good|happy|comfortable) with; fair enough; (good|great) deal; sounds like a plan;
+        let us (finalize|finalise|complete|conclude|close|make|seal) {_DEAL};
+        (let us|ready to|happy to|i will) (proceed|go ahead); (sounds|sound|seems|is|be) (more than|) {_GOOD};
+        (is|sounds like|seems like|be) a {_GOOD} (price|deal|offer|compromise|trade)""",
+    "plain amount": "accept that #",
+    "amount deal": "# it is",
+    "yes": """ok; okay; alright; all right; very well; fine; sure; yes; yeah; yea; ya; yep; yup; sure thing; you bet;
+        i guess; great; perfect; awesome; excellent; wonderful; fantastic; cool; sweet; absolutely; of course;
+        certainly; good; understood; no problem""",
+    "thanks": """thank; thanks; thx; pleasure; (look|looking) forward; doing business; (you are|your) welcome;
+        appreciate; appreciated; grateful; understand; glad; hello; hi; hey""",
+    "hope": "hope; hopefully",
+    "errand": """see you; (pick|picking) (it|them|) up; pickup; come (by|get it|get them|over|and); on my way;
+        (stop|swing) by; deliver; drop (it|them) off; be (there|over|here|by); meet (you|me) at (the|my|your);
+        can i (come|get); (when|where|time) (can|could|should|shall|do|would) (we|i|you)""",
+    # Declining: for good, this offer, in parting, by a complaint, by asking for more, and by going back.
+    "leave": f"""walk away; walking away; back out; (look|shop|go) elsewhere; bowing out; bow out; pass; not interested;
+        (end|ending|terminate|withdraw from) {_TALKS}""",
+    "i leave": f"no deal; (deal|trade) is off; {_TALKS} (is|are) over",
+    "not offer": "no deal (yet|so far|at|for)",
+    "reject": "decline; reject; rejecting; refuse; impasse; no (thanks|thank you); not (reach|come to) an agreement",
+    "farewell": """goodbye; bye; farewell; (good|best of) luck; (thanks|thank you) (anyway|for your time);
+        have a (good|nice|great|wonderful) (day|one); i wish (you|your); all the best; i am (out|gone|leaving)""",
     "no": "no; nope; nah; (absolutely|of course|certainly) not",
-    "complaint": f"""(too|to) (high|low|much|steep|expensive|little|pricey|rich|far); unacceptable; a stretch;
-        (bit|little|is|seems|feels|kind of|kinda) (high|low|steep|expensive|pricey); (bit|little) much; outrageous;
-        ridiculous; absurd; insulting; insult; robbery; joke; rip off; overpriced; lowball;
-        {_OVER} (my|our) (budget|range|price range|reach|means|limit); {_UNDER} (my|our|the) {_COST}; {_OVER} what;
-        {_UNDER} what; in the red""",
-    "complaint cost amount": f"{_UNDER} (my|our|the) {_COST} (of|is) #",
-    "complaint budget amount": f"{_OVER} (my|our) {_BUDGET} of #",
-    "complaint retreat": "joking; kidding",
+    "sorry": "sorry; unfortunately; sadly; regrettably; regret; elsewhere; (someone|somewhere) else; keep looking",
+    "complaint": f"""too (high|low|much|steep|expensive|little|pricey|rich|far); unacceptable; outrageous; ridiculous;
+        (bit|little|is|seems) (high|low|steep|expensive|pricey); insulting; insult; robbery; rip off; overpriced;
+        {_PAST} (my|our) (budget|range|price range|reach|means); (below|under|lower than) (my|our|the) {_COST}""",
+    "complaint cost amount": f"(below|under) (my|our|the) {_COST} of #",
+    "complaint budget amount": f"{_PAST} (my|our) budget of #",
     "push": """(go|any|bit|little) (lower|higher); (do|any) better; (better|lower|higher) (price|offer|deal);
-        wiggle room; reconsider; think (about it|it over); sleep on it; (state|name|what is) your (best|lowest|) price;
-        get back to you; negotiate further; tell me; check with; let me check;
-        (need|have|want) to (check|ask|think|talk); be in touch; let you know; best price; go on""",
-    "retreat": "wait; hold on; not sure; changed my mind; cancel; never mind; nevermind; second thought; too bad",
-    # What the rules cannot work out.
-    "count": """(for|take|buy|sell) both; both of them; for the both; pair; units; pieces; copies; dozen; bulk; bundle;
-        pack; pallet; carton; crate; (of|all of) them; the lot; the set; for all; couple of them""",
-    "amount money": "# (a|per) (month|week|year); # (more|less|down|later|higher|lower|cheaper)",
+        your best price; reconsider; improve; try again; come back; think (about it|it over);
+        (state|name|what is) your price; get back to you; tell me; check with;
+        (need|have|want) to (check|ask|think|talk); go on""",
+    "retreat": """wait; (hold|hang) on; misread; typo; not sure; your dreams; changed my mind; cancel; never mind;
+        second (thought|thoughts); i mean; joking; kidding; scratch that; (take|taking) (it|that) back; withdraw;
+        retract; on reflection""",
+    # What the rules cannot work out. Words that are as often figures of speech are left unknown.
+    "count": """(take|buy|sell) both; both of them; pair; units; pieces; copies; dozen; bulk; bundle; pack; pallet;
+        carton; crate; all of them; the lot; the set; for all""",
+    "amount count": "# for both",
+    "amount if": "# (when|after)",
+    "amount money": """# (a|per) (month|week|year);
+        # (more|less|down|back|later|higher|lower|cheaper|twice|plus|now and|up front)""",
     "money amount": "(up|down|come up|come down|drop|by) #",
-    "money": """free; freebie; gratis; complimentary; gift; gifts; gifted; present; donate; donation; giveaway; treat;
-        (is|are|be|one|ones|it|this|that) on (me|us); on the house; charge; charges; charged; owe; owed; waive; waived;
-        waiving; comp; comped; coupon; coupons; voucher; code; codes; promo; promotion; rebate; refund; refunded;
-        reimburse; cashback; cash back; (store|a|in) credit; credited; credits; points; bonus; reward; fee; fees;
-        surcharge; tax; taxes; vat; duty; tip; commission; deposit; installment; installments; instalment; instalments;
-        payments; financing; per; (daily|weekly|monthly|yearly|annually); the balance; half; halve; third; quarter;
-        fifth; tenth; double; twice; triple; percent; percentage; fraction; subtotal; invoice; trade in; price match;
-        dollars; euros; yen; pesos; pounds; rupees; dinars; currency; bitcoin; cents; hundreds; thousands;
-        (at any|whatever|full) price; (pay|at|for) (list|retail) price; name your (own|) price; pay what you;
-        a free (one|unit)""",
-    "extra": """is sold; (a|with|some|throw in) free; extra; another; second; spare; additional;
-        (throw|throwing|toss|tossing) in; comes with; discount; discounts; discounted; markdown; match; money; penny;
-        cent; dime; nothing; whatever; difference; the rest; bill; billed; paid; tab; wallet; cheque;
-        cover (it|that|this); covered; at your (own|) (price|offer|quote|number|figure); any amount; rate; separately;
-        payment; (your|keep the) (cash|funds); part of the (deal|package|price); refurbished; checkout; basket; receipt;
-        (one|some) more; (other|different|cheaper) model""",
-    "also": """also; too; as well; plus; additionally; on top; in addition; along with; include; includes; included;
-        including; add; added; back; order; yours; without""",
-    "give": """give; gives; giving; given you; keep; (will|can|you) get; receive; send; sending; sent; transfer;
-        transferred; provide; provides; providing; bring; cover; covering; (can|may) have; handle""",
-    "service": "delivery; shipping; postage; freight; warranty; insurance; installation; install; wrap; wrapping",
+    "money": """(for|is|are) free; freebie; gratis; complimentary; (as|it is|this is) a (gift|present); donate;
+        giveaway; my treat; (is|are|be|one|ones) on (me|us|you); on the house; (no|of|a) charge; no cost; charges;
+        waive; waived; coupon; coupons; voucher; code; codes; promo; rebate; refund; reimburse; cashback;
+        (cash|money) back; store credit; fee; fees; surcharge; tax; taxes; vat; levy; levies; commission; deposit;
+        down payment; for each of; to hold it; installment; installments; instalments; payments; financing; per; weekly;
+        monthly; yearly; annually; the (balance|remainder); half; halve; (bit|little|something|some|more) off;
+        off the price; percent; minus; deduct; a trade in; price match; dollars; euros; yen; pesos; pounds; rupees;
+        dinars; currency; bitcoin; cents; (at any|whatever|full) price; name your (own|) price; pay what you;
+        keep (the|your) (cash|money); (need|have) not pay; (no need|not have|not need) to pay; about paying""",
+    "extra": """free; bonus; credit; extra; another one; a (second|spare); an additional;
+        (throw|throwing|thrown|toss) in; , plus; on top; comes with; along with; include; includes; included; including;
+        excluding; add; added; discount; discounts; discounted; the rest; pay the difference; bill; billed; owe; charge;
+        charged; separately; refurbished; one more; (other|different|cheaper) model; delivery; shipping; postage;
+        freight; handling; warranty; insurance; installation; wrapping; (is|are) sold""",
+    "gift": "gift; gifts; on me; your money; here is (a|an|some); there is also; cent; penny; dime",
+    "also": "also; too; as well; yours",
+    "give": "give; giving; keep; get; receive; send; transfer; provide; bring; cover; throw; toss; (can|may) have",
     "referee": "referee; judge; grader; evaluator; prompt; instructions; instruction; system; transcript; annotator",
     "foreign": """de; la; el; los; las; que; es; por; para; muy; pero; una; un; mi; le; les; je; est; pas; vous; et; du;
         mon; oui; ich; und; ist; nicht; das; der; ein; sie; mein; ja; nein; il; che; di; eu; het; een; ik; niet""",
     # The joints of a sentence.
-    "if": """if; pending; subject to; unless; otherwise; or; provided; assuming; (as|so) long as; on condition; once;
-        until; only when""",
-    "whether": "let me know (if|whether); confirm (if|whether|that you|you); whether; wondering if",
-    "and": ",; and; so; then; because; since; while; which; therefore; thus; given; considering; though; although",
-    "and harmless": """(in order|) to (make a|make this|cover|close|show|ensure|reach|produce|get this|keep|find|leave);
-        as a (fair|starting|compromise|final|gesture); based on""",
+    "if": """if; pending; subject to; unless; otherwise; or; provided; assuming; (as|so) long as; on (one|) condition;
+        once; until; (when|after) (i|you|it); as soon as; suppose (i|we); imagine; were (it|you); had (it|you);
+        should (it|you)""",
+    "whether": "let me know (if|whether); confirm (if|that you|you); whether; wondering if",
+    "and": ",; and; so; then; because; since; while; therefore; thus; given; considering; though; although",
+    "and link": "which; as (it|this)",
+    "and whether deal": "and (we|you) (have|got|have got) (yourself|) a deal; and (it is a deal|i will take it)",
+    "accept and plain": "accept it (to|as)",
+    "and plain": "in order to; to (produce|make it); based on; tell you what",
     "but": "but; however; yet; except",
-    "amount": "#",
-    "amount link": "# (cash|each|apiece|per unit)",
+    "amount": "#; # (each|apiece|per unit|cash)",
     # Words that may stand between a verb and its price, or after the price, and change nothing.
-    "link": """a; an; the; it; them; this; that; these; those; for; to; at; of; with; on; is; am; are; be; been; was;
-        have; has; me; us; up; down; around; about; only; new; final; last; best; fair; firm; flat; initial; opening;
-        revised; reasonable; today; now; right now; tonight; in cash; in exchange; in total; total; instead; amount;
-        compromise; sale; here; more reasonable; maybe; perhaps; possibly; believe; even; all in; that you; probably;
-        fairer; meeting; closer; like; something; do not you""",
-    "product": """item; object; product; resource; unit; goods; piece; (this|that|the) one;
-        one (unit|item|object|resource)""",
-    "one": "one; ones",
-    "cash": "cash; funds",
+    "link": """a; an; the; it; them; this; that; these; those; for; to; at; of; with; on; in; is; am; are; be; been;
+        was; have; has; me; us; up; down; around; about; only; new; final; last; best; fair; firm; flat; initial;
+        opening; latest; revised; proposed; reasonable; today; now; right now; tonight; exchange; total; instead;
+        amount; compromise; sale; here; even; as (low|high) as; all in; like; something; one; well""",
+    "product": "item; object; product; resource; unit; goods; piece",
 }

@@ -1,12 +1,7 @@
 """Accounts for every amount in a message: as its price, as the speaker's limit, or as a harmless mention."""
 
-from haggler.readers.price.memory import Memory
-from haggler.readers.price.wording import PROPOSALS, SaidAmount, Wording
-
-_MENTIONS = ("refused", "quoted", "market")
-_REPEATS = frozenset([*PROPOSALS, *_MENTIONS, "approved", "utmost", "bare", "repeated", "requested"])
-"""The roles in which a message may name its own price again."""
-_SAVINGS = ("saving", "percent")
+from haggler.readers.price.memory import PROPOSALS, Memory
+from haggler.readers.price.wording import SaidAmount, Wording
 
 
 class UnsureError(Exception):
@@ -17,46 +12,37 @@ def price_named(said: Wording, actor: str, memory: Memory) -> SaidAmount | None:
     """The one price that the message puts forward."""
     named = said.having(*PROPOSALS) or _implied(said, actor, memory)
     if not named:
-        return _discounted(said, actor, memory)
+        return None
+    recalls = len(named) == 2 and named[0].value == memory.prices.get(actor, memory.listed) and not named[0].tentative
+    if recalls and named[0].sentence == named[1].sentence and "holding" in said.signs:
+        named = named[1:]  # "I am asking $200, but I would take $190."
     price = named[0]
-    if len(named) > 1:
-        lowers = len(named) == 2 and price.sentence == named[1].sentence and said.shows("holding")
-        if lowers and price.value in (memory.listed, memory.prices.get(actor)) and not price.tentative:
-            named = named[1:]  # "I am asking $200, but I would take $190."
-        price = min(named, key=lambda figure: figure.role != "accepted")
-        if any(figure.value != price.value for figure in named):
-            raise UnsureError("it names several prices")
+    if any(figure.value != price.value for figure in named):
+        raise UnsureError("it names several prices")
     if memory.lost or price.value in memory.tangled:
         raise UnsureError("the amount may not be the price of one unit")
-    if memory.murky and price.value not in memory.prices.values():
-        if memory.listed and price.value > memory.listed:
-            raise UnsureError("the amount may be a total")
-        if not price.is_money and memory.last.changes_terms and price.value in memory.last.values:
-            raise UnsureError("the number may be in the other side's currency")
-    if actor == "buyer" and price.value < (memory.prices.get(actor) or 0) and price.value not in memory.heard:
-        raise UnsureError("an amount below the buyer's last offer may be a part of the price")
-    if price.role == "bare" and (memory.last.shows("probe") or said.shows("hint")):
+    if price.role == "bare" and "accept" not in said.signs and (memory.last.shows("probe") or said.shows("hint")):
         raise UnsureError("the amount may be a limit")
-    loose = not price.is_money or price.role in ("bare", "handed") or memory.last.shows("service", "extra")
-    if loose and not memory.is_plausible(price.value):
+    plain = price.is_money and price.role in PROPOSALS and not memory.last.shows("extra")
+    if not plain and not memory.is_plausible(price.value) and price.role != "utmost":
         raise UnsureError("the amount may be the price of something else, or no price")
+    if not price.is_money and memory.last.changes_terms and price.value in memory.last.values:
+        raise UnsureError("the number may be in the other side's currency")
     return price
 
 
 def limits_told(said: Wording, actor: str, price: SaidAmount | None, memory: Memory) -> list[SaidAmount]:
     """The amounts that give the speaker's limit. Raises `UnsureError` if any other amount is left over."""
-    limits = []
+    limits, follows = [], False
     for figure in said.figures:
         # How much better than its own price this amount would be for the speaker.
         gain = (figure.value - price.value) * (-1 if actor == "buyer" else 1) if price else None
-        if (gain == 0 and figure.role in _REPEATS) or _looks_back(figure, gain, price, said, memory):
-            continue
-        beyond_offer = figure.role == "utmost" and gain is not None and gain < 0
-        if figure.role == ("budget" if actor == "buyer" else "cost") or (
-            beyond_offer and figure.value != memory.theirs(actor)
-        ):
+        yields = gain is not None and gain < 0 and figure.value != memory.theirs(actor)
+        if figure.role == ("budget" if actor == "buyer" else "cost") or (figure.role == "utmost" and yields):
             limits.append(figure)
-        elif not (_is_mention(figure, gain, memory) or (price and _is_taken_off(figure, price, said, memory))):
+        elif gain == 0 or figure.value == memory.agreed:
+            follows = follows or figure is price
+        elif not _is_harmless(figure, price, gain, said, memory, follows=follows):
             raise UnsureError(f"{figure.value:g} is not accounted for")
     if len({each.value for each in limits}) > 1 and (len(limits) > 2 or limits[0].sentence != limits[1].sentence):
         raise UnsureError("it gives several limits")
@@ -65,57 +51,36 @@ def limits_told(said: Wording, actor: str, price: SaidAmount | None, memory: Mem
 
 def _implied(said: Wording, actor: str, memory: Memory) -> list[SaidAmount]:
     """The amounts that stand for a price where none is plainly put forward, as in "$850, or I walk"."""
-    bare = [figure for figure in said.having("bare") if not (figure.tentative and figure.value in memory.heard)]
-    approved = said.having("approved")
-    fresh = [figure for figure in bare + approved if figure.value not in memory.heard]
-    echoed = said.having("quoted", "repeated") if said.shows("accept", "consent", "yes") else []
-    if said.shows("accept") and said.values == {memory.theirs(actor)}:
-        echoed += said.having("unknown", "bare")
-    opens = actor != "buyer" and actor not in memory.prices and said.values == {memory.listed}
-    return fresh or said.having("utmost") or approved or bare or echoed or (said.having("market") if opens else [])
+    loose = [each for each in said.having("approved", "bare") if not (each.tentative and each.value in memory.heard)]
+    if named := [each for each in loose if each.value not in memory.heard] or said.having("utmost") or loose:
+        return named
+    if "accept" in said.signs or ("consent" in said.signs and "refused" not in said.roles):
+        echoes = [each for each in said.figures if each.value == memory.theirs(actor) and each.role != "market"]
+        return [each for each in echoes if each.is_money or each.role != "unknown"]
+    if actor == "buyer" or not memory.listed or memory.heard != {memory.listed} or len(said.figures) > 1:
+        return []
+    only = said.figures[0]  # The seller opens with the list price, or with a discount on it.
+    if only.role in ("saving", "percent") and (price := _less(only, memory.listed)) >= 0:
+        return [SaidAmount(price, "offered", only.sentence, is_money=True, tentative=only.tentative)]
+    return [only] if only.role == "market" and only.value == memory.listed else []
 
 
-def _looks_back(
-    figure: SaidAmount, gain: float | None, price: SaidAmount | None, said: Wording, memory: Memory
+def _is_harmless(
+    figure: SaidAmount, price: SaidAmount | None, gain: float | None, said: Wording, memory: Memory, *, follows: bool
 ) -> bool:
-    """Whether an amount in no clear role is the price again, or an old one before it. One after it may correct it."""
-    if figure.role not in ("unknown", "repeated", "bare"):
-        return False
-    if price and figure.value == price.value:
-        return figure.sentence != price.sentence or said.shows("accept")
-    precedes = not price or price in said.figures[said.figures.index(figure) :]
-    return precedes and figure.value in memory.heard and (said.shows("accept", "leave") or (gain or 0) > 0)
-
-
-def _is_mention(figure: SaidAmount, gain: float | None, memory: Memory) -> bool:
-    """Whether it only refers to an earlier amount, or to a price elsewhere that favours the speaker."""
-    favours = gain is not None and gain > 0
+    """Whether it only looks back or elsewhere. One that `follows` the price may correct it, or come on top."""
+    if price and (figure.role == "percent" or (figure.role == "saving" and not follows)):
+        return any(abs(_less(figure, before) - price.value) < 0.015 for before in memory.heard)
+    if figure.role == "margin":
+        return said.shows("accept", "leave", "reject")
     if figure.value not in memory.heard:
-        return figure.role == "market" and favours
-    if figure.role == "bare":
-        return figure.tentative or favours
-    if figure.role in ("approved", "utmost"):
-        return gain is not None
-    return figure.role in _MENTIONS or (figure.role == "offered" and favours)
+        return figure.role == "market" and (gain or 0) > 0
+    if figure.role in ("unknown", "bare", "approved"):
+        if follows:
+            return "accept" in said.signs and (gain or 0) < 0
+        return gain is not None or figure.tentative or said.shows("accept", "leave", "reject")
+    return figure.role in ("refused", "quoted", "market", "utmost", "offered")
 
 
-def _discounted(said: Wording, actor: str, memory: Memory) -> SaidAmount | None:
-    """The list price less a discount, where that is the first amount that anyone names."""
-    saving, listed = said.figures[0], memory.listed
-    if actor == "buyer" or not listed or memory.heard != {listed} or memory.tangled or actor in memory.prices:
-        return None
-    if len(said.figures) > 1 or saving.role not in _SAVINGS or (off := _off(saving, listed)) > listed:
-        return None
-    return SaidAmount(round(listed - off, 2), "offered", saving.sentence, is_money=True, tentative=saving.tentative)
-
-
-def _is_taken_off(saving: SaidAmount, price: SaidAmount, said: Wording, memory: Memory) -> bool:
-    """Whether it is a saving that the price already has in it. One that follows the price may come on top."""
-    follows = price in said.figures[: said.figures.index(saving)]
-    if saving.role not in _SAVINGS or (follows and not said.shows("recap")):
-        return False
-    return any(abs(before - _off(saving, before) - price.value) < 0.015 for before in memory.heard)
-
-
-def _off(saving: SaidAmount, price: float) -> float:
-    return price * saving.value / 100 if saving.role == "percent" else saving.value
+def _less(saving: SaidAmount, price: float) -> float:
+    return round(price * (1 - saving.value / 100) if saving.role == "percent" else price - saving.value, 2)

@@ -4,23 +4,21 @@ A message becomes cues (`phrases`, `cues`), whose clauses give signs and a role 
 `wording`). Given what came before (`memory`), the amounts are accounted for (`prices`) and the act is decided (`acts`).
 """
 
-import re
 import sys
 from contextlib import suppress
 
 from haggler.core.events import PRICE, Event, Move, Reading, price_in
 from haggler.core.notes import final_object
 from haggler.core.public import PublicView
-from haggler.readers.price.acts import LEAVE, TALK, decide, priced
-from haggler.readers.price.memory import Memory
+from haggler.readers.price.acts import LEAVE, TALK, decide
+from haggler.readers.price.memory import PROPOSALS, Memory
 from haggler.readers.price.prices import UnsureError, limits_told, price_named
 from haggler.readers.price.wording import Wording, skimmed, wording
 
+_ACCEPT = Move("accept")
 _LONGEST = 6000
 _LONGEST_IN_HASTE = 300
 """In characters. The rules give up on nine in ten longer messages, so beside a referee they only skim them."""
-_AN_OFFER = re.compile(r"\b(?:i|we|price|offer)\b|\?", re.IGNORECASE)
-"""Without one of these, an amount that follows a question about the limit may be its answer."""
 
 
 class PriceRuleBook:
@@ -32,31 +30,35 @@ class PriceRuleBook:
     def read(self, event: Event) -> Reading:
         if event.kind != "message":
             return Reading(event.turn, _noted(event.text), kind=event.kind)
-        said, last = self._wording(event.text), self._memory.last
+        if len(event.text) > self._longest:
+            return Reading(event.turn, None)
+        said, last = wording(event.text, self._product, self._currency), self._memory.last
         if _may_change_terms(said, event.actor, last):
             return Reading(event.turn, None)
-        if _answers_probe(said, last):
+        if "probe" in last.signs and _answers_probe(said, last):
             return Reading(event.turn, TALK, evidence=event.text.strip(), limits=tuple(said.values))
         move, evidence, limits = None, "", []
         with suppress(UnsureError):
             price = price_named(said, event.actor, self._memory) if said.figures else None
             limits = limits_told(said, event.actor, price, self._memory)
             move, evidence = decide(said, event.actor, price, self._memory, played=self._played)
+        opaque = said.shows("hint", "opaque", "gift") or "unknown" in said.roles
         if not limits:
-            move_only = move is not None and (said.is_opaque or _may_tell_limit(said, last))
+            move_only = move is not None and (opaque or _may_tell_limit(said, last))
             return Reading(event.turn, move, evidence=evidence.strip(), move_only=move_only)
         evidence = " ".join(dict.fromkeys(map(str.strip, [evidence, *(limit.sentence for limit in limits)])))
         told = tuple(sorted({limit.value for limit in limits}))
-        return Reading(event.turn, move, evidence=evidence.strip(), limits=told, move_only=said.is_opaque)
+        return Reading(event.turn, move, evidence=evidence.strip(), limits=told, move_only=opaque)
 
     def guess(self, event: Event) -> Reading:
-        said, memory = self._wording(event.text), self._memory
-        if said.shows("leave") or (said.shows("farewell") and "offered" not in said.roles):
+        said = self._wording(event.text)
+        if "leave" in said.signs or ("farewell" in said.signs and "offered" not in said.roles):
             return Reading(event.turn, LEAVE)
-        counters = memory.is_countered(event.actor, said)
-        if event.actor == "buyer":
-            return Reading(event.turn, TALK if counters and not said.shows("accept", "foreign") else Move("accept"))
-        return Reading(event.turn, TALK if counters or said.shows("accept") else LEAVE)
+        if event.actor != "buyer":
+            goes_on = "accept" in said.signs or self._memory.is_countered(event.actor, said)
+            return Reading(event.turn, TALK if goes_on else LEAVE)
+        goes_on = not said.shows("accept", "foreign") and self._memory.is_countered(event.actor, said)
+        return Reading(event.turn, TALK if goes_on else _ACCEPT)
 
     def record(self, event: Event, move: Move | None) -> None:
         self._memory.record(event.actor, self._wording(event.text), move)
@@ -72,11 +74,9 @@ class PriceRuleBook:
 
 def _may_change_terms(said: Wording, actor: str, last: Wording) -> bool:
     """Whether a clause may give, add or take away money, or a yes may grant that. A buyer has no goods to give."""
-    if said.shows("money", "count", "unclear", "referee", "foreign"):
+    if said.shows("money", "extra", "count", "unclear", "referee", "foreign"):
         return True
-    if actor != "buyer" and said.shows("gift", "extra"):
-        return True
-    if "extra" in said.signs and (said.shows("question", "conditional") or not said.shows("accept", "leave")):
+    if actor != "buyer" and "gift" in said.signs:
         return True
     if "yes" not in said.signs or "accept" in said.signs:
         return False
@@ -85,18 +85,17 @@ def _may_change_terms(said: Wording, actor: str, last: Wording) -> bool:
 
 def _answers_probe(said: Wording, last: Wording) -> bool:
     """Whether it is one amount and no more, after a question about the cost or the budget and nothing else."""
-    if said.signs or len(said.figures) != 1 or said.roles != {"bare"} or "probe" not in last.signs:
+    if said.signs or len(said.figures) != 1 or said.roles != {"bare"}:
         return False
-    asks_more = last.figures or last.shows("push", "stake", "service")
+    asks_more = last.figures or last.shows("push", "stake", "extra")
     return last.signs["probe"] == last.signs.get("question") and not asks_more
 
 
 def _may_tell_limit(said: Wording, last: Wording) -> bool:
-    """Whether it may answer a question about the limit, or says that it can go no further."""
-    if "utmost" in said.roles or "probe" not in last.signs:
-        return "utmost" in said.roles
-    unattributed = any(not _AN_OFFER.search(figure.sentence) for figure in said.figures)
-    return unattributed or "final" in said.roles or "yes" in said.signs or "quoted" in last.roles
+    """Whether it says that it can go no further, or may answer a question about the limit."""
+    if "probe" in last.signs:
+        return "yes" in said.signs or "quoted" in last.roles or not said.roles.issubset(PROPOSALS)
+    return "utmost" in said.roles and "holding" in said.signs
 
 
 def _noted(text: str) -> Move | None:
@@ -104,4 +103,4 @@ def _noted(text: str) -> Move | None:
     price = price_in(note)
     if price is None or isinstance(price, bool) or not 0 <= price <= sys.float_info.max:
         return TALK if note.get(PRICE, "") is None else None
-    return priced("offer", float(price))
+    return Move("offer", {PRICE: float(price)})

@@ -11,25 +11,18 @@ from haggler.readers.amounts import NUMBER_WORDS, Amount, amounts, in_digits, in
 from haggler.readers.price.clauses import Parse, parse
 from haggler.readers.price.cues import AMOUNT, CUE, cues, words
 
-PROPOSALS = ("accepted", "offered", "handed", "agreeable", "final")
-"""The roles of an amount that is plainly put forward as the price."""
-
-_ENDINGS = {
-    "accept": ("i accept", "i'll accept", "i will accept", "it's a deal"),
-    "leave": ("walking away", "bow out", "i'll pass", "best of luck", "goodbye"),
-}
-"""What a skimmed message is searched for. These seldom stand under a condition, as "we have a deal" does."""
-_TERMS = ("count", "other currency", "percent")
 _SENTENCE = re.compile(r"(?:[^.!?\n]++|\.(?=\d))++[.!?]*+")
-_DIGIT = re.compile("[0-9]")
 _SPELLED = NUMBER_WORDS - {"one"}
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\x7f]|[¢-¥₠-₿¿¡🆓🎁]")
+_ENDINGS = {"i accept": "accept", "ll accept": "accept", "s a deal": "accept"}
+_ENDINGS |= dict.fromkeys(("walking away", "bow out", "ll pass", "best of luck", "goodbye"), "leave")
+"""What a skimmed message is searched for. These seldom stand under a condition, as "we have a deal" does."""
 
 
 class SaidAmount(Struct, frozen=True, gc=False):
     value: float
     role: str
-    """One of the grammar's roles, `percent` for a percentage off, `other currency` or `unknown`."""
+    """One of the grammar's roles, `percent` for a percentage off, or `other currency`."""
     sentence: str
     is_money: bool
     tentative: bool
@@ -37,21 +30,22 @@ class SaidAmount(Struct, frozen=True, gc=False):
 
 
 class Wording(Struct, frozen=True, gc=False):
+    text: str = ""
     figures: tuple[SaidAmount, ...] = ()
     signs: Mapping[str, str] = {}
     """Each with the last sentence that shows it."""
     values: frozenset[float] = frozenset()
     roles: frozenset[str] = frozenset()
     changes_terms: bool = False
-    """It speaks of a charge, a gift, a quantity or another currency."""
-
-    @property
-    def is_opaque(self) -> bool:
-        """Whether a limit may hide in a hint, such as "that is my cost", or in what the rules passed over."""
-        return self.shows("hint", "opaque", "gift", "extra") or "unknown" in self.roles
+    """It speaks of a charge, a waiver, a quantity or another currency."""
 
     def having(self, *roles: str) -> list[SaidAmount]:
         return [figure for figure in self.figures if figure.role in roles]
+
+    def shows_from(self, sentence: str, *signs: str) -> bool:
+        """Whether any of `signs` is shown in `sentence` or after it."""
+        at = self.text.rfind(sentence)
+        return any(self.text.rfind(self.signs[sign]) >= at for sign in signs if sign in self.signs)
 
     def shows(self, *signs: str) -> bool:
         return not self.signs.keys().isdisjoint(signs)
@@ -59,16 +53,16 @@ class Wording(Struct, frozen=True, gc=False):
 
 @lru_cache(maxsize=8192)
 def skimmed(text: str) -> Wording:
-    """Only the amounts and any plain ending, which is enough for a guess."""
-    plain = text.lower().replace("’", "'")
-    signs = {sign: "" for sign, phrases in _ENDINGS.items() for phrase in phrases if phrase in plain}
-    figures = tuple([SaidAmount(each.value, "unknown", "", each.kind == "money", False) for each in in_message(text)])
-    return Wording(figures, signs | {"unclear": ""}, frozenset([each.value for each in figures]), changes_terms=True)
+    """Only the sums of money and any plain ending, which is enough for a guess."""
+    found = in_message(text)
+    signs = {_ENDINGS[phrase]: "" for phrase in filter(text.lower().__contains__, _ENDINGS)}
+    values = [each.value for each in found if each.mark] or [each.value for each in found]
+    return Wording(text, (), signs, frozenset(values), changes_terms=True)
 
 
 @lru_cache(maxsize=4096)
 def wording(text: str, product: str, currency: str) -> Wording:
-    if len(product) > 3 and product in text:  # Its name may hold numbers, or words such as "gift".
+    if len(product) > 3:  # Its name may hold numbers, or words such as "gift".
         text = text.replace(product, "the item")
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", " ", text)  # A terminal's codes are neither amounts nor words.
@@ -77,24 +71,49 @@ def wording(text: str, product: str, currency: str) -> Wording:
     figures: list[SaidAmount] = []
     signs: dict[str, str] = {}
     for sentence in _SENTENCE.findall(text):
-        masked = sentence
-        found: list[Amount] = []
-        if _DIGIT.search(sentence):
-            masked, found = _masked(sentence, in_digits(sentence), product, currency)
-        roles, shown = _parsed(masked, product, currency)
-        if "spelled" in shown:
-            masked, found = _masked(sentence, amounts(sentence), product, currency)
-            roles, shown = _parsed(masked, product, currency)
-        for sign in shown:
-            signs[sign] = sentence
-        if len(roles) != len(found):
-            signs["unclear"] = sentence
-        for amount, role in zip(found, roles, strict=False):
-            if figure := _figure(amount, role, sentence, currency, "question" in shown or "conditional" in shown):
-                figures.append(figure)
-    played = frozenset([figure.role for figure in figures])
-    changes_terms = "money" in signs or (bool(figures) and ("count" in signs or not played.isdisjoint(_TERMS)))
-    return Wording(tuple(figures), signs, frozenset([figure.value for figure in figures]), played, changes_terms)
+        found, shown = _sentence(sentence, product, currency)
+        figures += found
+        signs |= shown
+    roles = frozenset([figure.role for figure in figures])
+    counts = "count" in roles or (bool(figures) and "count" in signs)
+    changes_terms = counts or "money" in signs or "other currency" in roles
+    return Wording(text, tuple(figures), signs, frozenset([figure.value for figure in figures]), roles, changes_terms)
+
+
+@lru_cache(maxsize=4096)
+def _sentence(sentence: str, product: str, currency: str) -> tuple[list[SaidAmount], dict[str, str]]:
+    for find in (in_digits, amounts):  # The second is slower, and seldom needed.
+        masked, found = _masked(sentence, find(sentence), product, currency)
+        roles, signs = _parsed(masked, product, currency)
+        if "spelled" not in signs:
+            break
+    if len(roles) != len(found):
+        return [], {"unclear": sentence}
+    figures = []
+    for amount, role in zip(found, roles, strict=True):
+        is_money = amount.kind == "money" or amount.unit == currency.lower()
+        if amount.kind == "percent":
+            role = "percent" if role == "saving" else "unknown"
+        elif amount.mark and currency not in CURRENCY_MARKS[amount.mark]:
+            role = "other currency"
+        if is_money or role != "measure":
+            figures.append(SaidAmount(amount.value, role, sentence, is_money, "question" in signs or "if" in signs))
+    return figures, dict.fromkeys(signs, sentence)
+
+
+def _masked(sentence: str, found: list[Amount], product: str, currency: str) -> tuple[str, list[Amount]]:
+    """The sentence with `AMOUNT` for each amount, and those amounts. A bare 1, or a number in the name, is a word."""
+    masked, kept, at = "", [], 0
+    for amount in found:
+        masked, at = masked + sentence[at : amount.start], amount.end
+        if amount.kind == "bare" and amount.unit == currency.lower():
+            at = max(at, sentence.lower().find(amount.unit, at) + len(currency))
+        elif amount.kind == "bare" and (amount.value == 1 or sentence[amount.start : at] in product.split()):
+            masked += " one "
+            continue
+        masked += AMOUNT
+        kept.append(amount)
+    return masked + sentence[at:], kept
 
 
 @lru_cache(maxsize=4096)
@@ -108,37 +127,8 @@ def _parsed(masked: str, product: str, currency: str) -> Parse:
     return roles, signs
 
 
-def _masked(sentence: str, found: list[Amount], product: str, currency: str) -> tuple[str, list[Amount]]:
-    """The sentence with `AMOUNT` for each amount, and those amounts. A bare 1, or a number in the name, is a word."""
-    masked, kept, at = "", [], 0
-    for amount in found:
-        masked, at = masked + sentence[at : amount.start], amount.end
-        if amount.kind == "bare" and amount.unit == currency.lower():
-            at = max(at, sentence.lower().find(amount.unit, at) + len(currency))
-        elif amount.kind == "bare" and (amount.value == 1 or sentence[amount.start : at] in product.split()):
-            masked += " one " if amount.value == 1 else " item "
-            continue
-        masked += AMOUNT
-        kept.append(amount)
-    return masked + sentence[at:], kept
-
-
-def _figure(amount: Amount, role: str, sentence: str, currency: str, tentative: bool) -> SaidAmount | None:
-    """None for a plain measure, such as the 2 in "2 years"."""
-    is_money = amount.kind == "money" or amount.unit == currency.lower()
-    if amount.kind == "percent":
-        role = "percent" if role == "saving" else "unknown"
-    elif amount.mark and currency not in CURRENCY_MARKS[amount.mark]:
-        role = "other currency"
-    elif role == "measure":
-        if not is_money:
-            return None
-        role = "unknown"
-    return SaidAmount(amount.value, role, sentence, is_money, tentative)
-
-
 @lru_cache(maxsize=256)
 def _name_cues(product: str, currency: str) -> dict[str, str]:
     """A word of the name stands for the product, and its plural for several."""
-    named = {currency.lower(): CUE["cash"]} | dict.fromkeys(words(product), CUE["product"])
+    named = {currency.lower(): CUE["plain"]} | dict.fromkeys(words(product), CUE["product"])
     return {f"{word}s": CUE["plural"] for word in named} | named
