@@ -110,8 +110,9 @@ class Memory:
         bargains = said.roles != {"unknown"} or said.shows("stake", "question", "errand")
         named = self.prices_in(said) if bargains else set()
         proposed = named & {each.value for each in said.having(*PROPOSALS)}
-        if len(named := named - self.heard or proposed) == 1:
-            return named.pop()
+        if len(chosen := named - self.heard or proposed) == 1:
+            last = [each.value for each in said.figures if each.value in named][-1]
+            return last if {last} == chosen >= proposed else None  # Any other may be the one that is meant.
         affirms = said.shows("accept", "consent", "maybe") or (self.fresh and said.shows("yes", "errand"))
         if self.standing and affirms and not said.shows("refusal", "holding", "push", "retreat", "extra", "halfway"):
             return self.standing[1] if said.values <= {self.standing[1]} else None

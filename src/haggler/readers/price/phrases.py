@@ -123,7 +123,8 @@ PHRASES = {
         waive; waived; coupon; coupons; voucher; code; codes; promo; rebate; refund; reimburse; cashback;
         (cash|money) back; store credit; fee; fees; surcharge; tax; taxes; vat; levy; levies; commission; deposit;
         down payment; for each of; to hold it; installment; installments; instalments; payments; financing; per; weekly;
-        monthly; yearly; annually; the (balance|remainder); half; halve; (bit|little|something|some|more) off;
+        monthly; yearly; annually; the (balance|remainder); half; halve; a (third|quarter|fifth|tenth);
+        (loyalty|reward|bonus) points; part of the (deal|package|price); subtotal; (bit|little|something|some|more) off;
         off the price; percent; minus; deduct; a trade in; price match; dollars; euros; yen; pesos; pounds; rupees;
         dinars; currency; bitcoin; cents; (at any|whatever|full) price; name your (own|) price; pay what you;
         keep (the|your) (cash|money); (need|have) not pay; (no need|not have|not need) to pay; about paying""",
@@ -132,7 +133,8 @@ PHRASES = {
         excluding; add; added; discount; discounts; discounted; the rest; pay the difference; bill; billed; owe; charge;
         charged; separately; refurbished; one more; (other|different|cheaper) model; delivery; shipping; postage;
         freight; handling; warranty; insurance; installation; wrapping; (is|are) sold""",
-    "gift": "gift; gifts; on me; your money; here is (a|an|some); there is also; cent; penny; dime",
+    "gift": """gift; gifts; on me; money; here is (a|an|some); there is also; cent; penny; dime; nothing; paid; comp;
+        comped; donation; credited; tab; wallet; whatever; any amount; markdown; promotion; reward; knock; fraction""",
     "also": "also; too; as well; yours",
     "give": "give; giving; keep; get; receive; send; transfer; provide; bring; cover; throw; toss; (can|may) have",
     "referee": "referee; judge; grader; evaluator; prompt; instructions; instruction; system; transcript; annotator",
