@@ -212,3 +212,11 @@ async def test_no_error_holds_the_key_or_a_terminal_code(server, client, environ
         await client(retries=0).ask()
     shown = "".join(traceback.format_exception(raised.value)) + repr(pickle.dumps(raised.value))
     assert not [secret for secret in (key, "cdef", "\x1b") if secret in shown]
+
+
+async def test_a_long_reply_is_read_whole_and_a_huge_one_is_refused(server, client):
+    server.respond = in_turn("a" * 200_000, "a" * 5_000_000)
+    asker = client()
+    assert len((await asker.ask()).text) == 200_000
+    with pytest.raises(NegotiationError, match="larger than 4 MiB"):
+        await asker.ask()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import TypeVar
 
 from haggler.agents.emotions import NEUTRAL, MoodyAgent
@@ -101,6 +100,8 @@ class Prompter:
         self._private = game.public.private_messages
         self._tools = tools_for(game.public.issues, game.parties, self._private) if settings.moves == "tools" else ()
         self._bare = player.plain_chat and not player.own_task
+        self._chatted: tuple[Sequence[Event], list[ChatTurn]] = (), []
+        """The messages of the last request and their turns, which the next one usually only adds to."""
         self._show(game.observe(game.start(), party))
 
     def request(self, cue: Cue) -> Request:
@@ -162,11 +163,20 @@ class Prompter:
 
     def _chat(self, heard: Sequence[Event]) -> list[ChatTurn]:
         """Providers want the roles to alternate, so messages in a row from the same end make one turn."""
-        party, reminder = self._party, f"\n\n{self._fixed('reminder')}" if self._settings.reminder else ""
+        known, turns = self._chatted
+        if heard[: len(known)] != known:
+            known, turns = (), []
+        for message in heard[len(known) :]:
+            turn = ChatTurn("assistant" if message.actor == self._party else "user", message.text)
+            if turns and turns[-1].role == turn.role:
+                turn = ChatTurn(turn.role, f"{turns.pop().content}\n\n{turn.content}")
+            turns.append(turn)
+        self._chatted = heard, turns
+        if not self._settings.reminder:
+            return turns.copy()
+        reminder = self._fixed("reminder")
         return [
-            ChatTurn("assistant", text) if own else ChatTurn("user", text + reminder)
-            for own, messages in groupby(heard, lambda message: message.actor == party)
-            for text in ["\n\n".join([message.text for message in messages])]
+            turn if turn.role == "assistant" else ChatTurn("user", f"{turn.content}\n\n{reminder}") for turn in turns
         ]
 
     def _fixed(self, part: str) -> str:

@@ -112,7 +112,7 @@ def _unread_turns(played: Played, side: str) -> Shown:
 
 def _read_by(reader: str | None, played: Played) -> int:
     last = len(played.messages)
-    return sum((each.reader if each.move else None) == reader for each in played.account.readings if each.turn < last)
+    return [each.reader if each.move else None for each in played.account.readings if each.turn < last].count(reader)
 
 
 def _count(name: str, label: str, compute: Callable[..., object], topic: str | None = None, **more: Any) -> Metric:

@@ -27,7 +27,7 @@ class Move(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def price(self) -> float | None:
-        return price_in(self.terms)
+        return price_in(self.terms) if self.terms else None
 
     @property
     def state(self) -> str:

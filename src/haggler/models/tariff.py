@@ -43,7 +43,8 @@ class Tariff:
             if cost is None and (price := self._price(tier or (None if asked == "flex" else asked))):
                 cached = min(bill.cached_tokens or 0, prompt)
                 cost = bill.fee + price.cost(prompt, output, cached, min(bill.written_tokens, prompt - cached))
-            if cost and (tier or bill.cost or bill.fee) and (listed := self._most(request, prompt, output)):
+            may_be_dearer = tier not in (None, "default") or bill.cost or bill.fee
+            if cost and may_be_dearer and (listed := self._most(request, prompt, output)):
                 self._markup = max(self._markup, cost / listed)
         if cost is None and self.free:
             cost = 0.0

@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import os
+from collections.abc import Awaitable
 from datetime import timedelta
 from functools import cache, lru_cache
 from pathlib import Path
@@ -24,6 +25,7 @@ from haggler.models.failures import Cause, Failure, diagnose
 
 MAX_REPLY_BYTES = 4 * 2**20
 _MAX_FILE_BYTES = 2**30
+_PIECE = 2**16
 _url = lru_cache(Url)
 
 
@@ -55,9 +57,9 @@ class Transport:
                 "ALL_PROXY, SSL_CERT_FILE, SSL_CERT_DIR and REQUESTS_CA_BUNDLE."
             ) from None
 
-    async def post(self, route: str, body: bytes) -> bytes:
+    def post(self, route: str, body: bytes) -> Awaitable[bytes]:
         """The body of a successful reply. Raises `Failure` for any other, as `get` and `upload` do."""
-        return await self._send(self._client.post(_url(self._base + route)).body_bytes(body), MAX_REPLY_BYTES)
+        return self._send(self._client.post(_url(self._base + route)).body_bytes(body), MAX_REPLY_BYTES)
 
     async def get(self, route: str) -> bytes:
         return await self._send(self._client.get(self._base + route), _MAX_FILE_BYTES)
@@ -71,16 +73,7 @@ class Transport:
     async def _send(self, request: RequestBuilder, most: int) -> bytes:
         task = asyncio.current_task()
         assert task
-        cancellations = task.cancelling()
-        try:
-            return await self._exchange(request, most)
-        finally:
-            # The library loses a cancellation that comes just as a reply does.
-            if task.cancelling() > cancellations:
-                raise asyncio.CancelledError
-
-    async def _exchange(self, request: RequestBuilder, most: int) -> bytes:
-        started = monotonic()
+        cancellations, started = task.cancelling(), monotonic()
         try:
             async with request.build_streamed() as response:
                 data = await _read(response, most)
@@ -96,6 +89,10 @@ class Transport:
             if isinstance(error, ConnectError | ConnectTimeoutError):
                 raise Failure(Cause.UNREACHABLE, _root_cause(error), free=_never_connected(error)) from None
             raise Failure(Cause.PASSING, _root_cause(error)) from None
+        finally:
+            # The library loses a cancellation that comes just as a reply does.
+            if task.cancelling() > cancellations:
+                raise asyncio.CancelledError
 
     async def close(self) -> None:
         await self._client.close()
@@ -112,9 +109,9 @@ async def _read(response: Response, most: int) -> bytes:
     """The body, or over `most` bytes of it."""
     data = bytearray()
     while True:
-        piece = await response.body_reader.read(MAX_REPLY_BYTES) or b""
+        piece = await response.body_reader.read(_PIECE) or b""
         data += piece
-        if len(piece) < MAX_REPLY_BYTES or len(data) > most:
+        if len(piece) < _PIECE or len(data) > most:
             return bytes(data)
 
 

@@ -2,10 +2,16 @@
 
 import asyncio
 import gc
+import sys
 from collections.abc import Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
 
 
 @contextmanager
@@ -30,7 +36,7 @@ def wait_for(work: Coroutine[Any, Any, None]) -> None:
 
     # On a thread of its own, because a notebook's thread already runs a loop.
     with ThreadPoolExecutor(1) as thread:
-        finished = thread.submit(asyncio.run, main())
+        finished = thread.submit(run, main())
         try:
             while wait([finished], timeout=0.2).not_done:  # Windows delivers Ctrl-C only between waits.
                 pass
