@@ -326,6 +326,16 @@ async def test_simultaneous_requests_of_a_conversation_read_their_front_once(sta
     assert [bill.cached_tokens for _, bill in answers] == [0, 201, 201, 201]
 
 
+async def test_a_second_question_on_a_text_goes_before_others_and_finds_it_cached(start):
+    model = start()
+
+    async def twice(letter):
+        await ask(model, f"{letter * 100}\nLabels", system="s" * 20, conversation="referee")
+        return (await ask(model, f"{letter * 100}\nAgain\nLabels", system="s" * 20, conversation="referee"))[1]
+
+    assert [bill.cached_tokens > 120 for bill in await asyncio.gather(*map(twice, "abc"))] == [True] * 3
+
+
 async def test_idle_conversations_make_room_for_busy_ones(start):
     model = start(slots=2, context=256)
     answers = await asyncio.gather(*(ask(model, name * 230, conversation=name) for name in "abcdefghijkl" * 2))

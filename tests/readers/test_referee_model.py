@@ -328,3 +328,16 @@ async def test_paper_mode_reads_each_message_on_issues_in_a_call_of_its_own():
     account = await reader(answers, CAMP, mode="paper").review(chat("I offer a fee of $20.", "No.", "Why?", view=CAMP))
     assert [numbered(question) for question in answers.asked] == [[1], [2], [3]]
     assert [(each.move, each.reader) for each in account.readings] == [(Move("talk"), "model")] * 3
+
+
+async def test_an_offer_read_as_an_old_price_though_it_names_a_new_one_is_read_again():
+    events = chat(f"Pago $250. {FOREIGN}", f"$250 es poco. Mi precio sigue igual. {FOREIGN}")
+    answers = Replies("1 offer 300\n2 offer 300", "1 offer 250")
+    assert [each.move for each in (await reader(answers).review(events)).readings] == [offer(250), offer(300)]
+    assert answers.asked[1].text.endswith("It names 250, and not 300. Which is its price?\nLabels:")
+
+
+async def test_a_move_that_the_rules_bear_out_outlasts_a_limit_that_is_made_up():
+    answers = Replies("1 offer 250 limit 280", "1 offer 280")
+    (reading,) = (await reader(answers).review(chat("I can offer $250."))).readings
+    assert (reading.move, reading.limits, reading.move_only, len(answers.asked)) == (offer(250), (), True, 2)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from haggler.core.events import Event, Kind, Move
 from haggler.core.game import Game
@@ -110,7 +110,7 @@ def _unread_turns(played: Played, side: str) -> Shown:
     return Shown(len(turns), [Evidence(turn, "") for turn in turns])
 
 
-def _read_by(reader: str | None, played: Played) -> int:
+def _read_by(reader: Literal["rules", "model"] | None, played: Played) -> int:
     last = len(played.messages)
     return [each.reader if each.move else None for each in played.account.readings if each.turn < last].count(reader)
 

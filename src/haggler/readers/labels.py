@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from haggler.core.events import PRICE, Event, Kind, Move, Reading, Terms
 from haggler.core.public import PublicView, slug
 from haggler.readers.grounding import Found, Ground, Unfounded, is_plain
@@ -24,6 +26,12 @@ _DECODER = json.JSONDecoder()
 _MALFORMED = "Write one line in the form of the example."
 
 
+class _UnfoundedLimit(Unfounded):
+    def __init__(self, problem: Unfounded, reading: Reading) -> None:
+        super().__init__(problem)
+        self.reading = reading
+
+
 class LabelReader:
     """Reads the replies about one negotiation, and checks no line twice."""
 
@@ -34,7 +42,9 @@ class LabelReader:
     def read(
         self, reply: str, asked: Sequence[Event], said: Sequence[Event], found: Found, by_rules: Mapping[int, Reading]
     ) -> tuple[dict[int, Reading], dict[int, str]]:
-        """By turn, the readings of `asked` that hold up, and what is wrong with each of the others.
+        """By turn, the readings of `asked` that hold up, and what is wrong with each that does not.
+
+        One whose limit does not hold up is in both, as a reading of the move only, if the rules give the same move.
 
         `said` is the transcript. `found` gains the terms that were read. A price in `by_rules` needs no check.
         """
@@ -50,10 +60,13 @@ class LabelReader:
                 reading = _confirmed(by_rules.get(event.turn), *given) or self._check(event, said, found, *given)
             except Unfounded as problem:
                 problems[event.turn] = str(problem)
-            else:
-                readings[event.turn] = reading
-                if reading.move and reading.move.terms:
-                    found.update(reading.move.terms.items())
+                second = by_rules[event.turn].move if event.turn in by_rules else None
+                if not (isinstance(problem, _UnfoundedLimit) and second and problem.reading.move == second):
+                    continue
+                reading = problem.reading
+            readings[event.turn] = reading
+            if reading.move and reading.move.terms:
+                found.update(reading.move.terms.items())
         return readings, problems
 
     def _check(self, event: Event, said: Sequence[Event], found: Found, act: str, rest: str) -> Reading:
@@ -90,13 +103,12 @@ def _reading(public: PublicView, event: Event, ground: Ground, act: Any, rest: s
         rest = rest.replace(flag.lower(), "")
     has_terms = act in ("offer", "accept")
     terms: Terms = {}
-    limits: tuple[float, ...] = ()
+    ends: list[str] = []
     if public.issues:
         terms = _options(public, ground, stated, words) if has_terms else {}
     elif prices := _PRICES.fullmatch(" ".join(_DRESSING.sub("", rest).split())):
         price, *ends = (working and working.strip(" .") for working in prices.groups())
         terms = {PRICE: ground.price(price, words)} if price and has_terms else {}
-        limits = ground.limits([end for end in ends if end], words)
     else:
         raise Unfounded(_MALFORMED)
     if act == "offer" and not terms:
@@ -105,7 +117,11 @@ def _reading(public: PublicView, event: Event, ground: Ground, act: Any, rest: s
         act = "talk"  # It is about nothing that the game lists.
     move = None if act == "unclear" else Move(act, terms or None, whose)
     closes = "closes" in rest and holds_phrase(public, event.text)
-    return Reading(event.turn, move, "model", kind=event.kind, closes=closes, limits=limits, flags=flags)
+    reading = Reading(event.turn, move, "model", kind=event.kind, closes=closes, flags=flags)
+    try:
+        return replace(reading, limits=ground.limits([end for end in ends if end], words))
+    except Unfounded as problem:
+        raise _UnfoundedLimit(problem, replace(reading, move_only=True)) from None
 
 
 def _whose(public: PublicView, rest: str) -> str | None:

@@ -9,7 +9,7 @@ from haggler.core.events import Account, Event, Reading
 from haggler.core.public import PublicView
 from haggler.readers.grounding import Found
 from haggler.readers.labels import LabelReader, terms_in
-from haggler.readers.opinions import differences, unoffered, with_evidence
+from haggler.readers.opinions import differences, stale, unoffered, with_evidence
 from haggler.readers.protocol import Answers
 from haggler.readers.questions import Part, label, parts, question, quoted
 from haggler.readers.rules import Lookout
@@ -72,14 +72,16 @@ class ModelReader:
         doubts |= {turn: self._dispute(by_rules[turn], first[turn]) for turn in disputed}
         doubts = dict.fromkeys(_acceptances_of(disputed, first), _CHECK) | doubts
         if not self._alone:
-            doubts = dict(unoffered(messages, first)) | doubts
+            doubts = dict(unoffered(messages, first)) | dict(stale(self._public, messages, first)) | doubts
         standing = {turn: reading for turn, reading in first.items() if turn not in doubts}
+        # A move that the rules bear out outlasts a second reading that is of no use.
+        borne_out = {turn: each for turn, each in first.items() if each.move_only}
         sampled = self._sample([turn for turn in compared if turn not in doubts])
         second, _ = await self._ask(shown, messages, found, by_rules, doubts | dict.fromkeys(sampled, _CHECK))
         if sampled:
             checks = {turn: second[turn] for turn in sampled if turn in second}
             disputed += [turn for turn, differ in differences(self._public, messages, first, checks) if differ]
-        readings = with_evidence(messages, second | standing, by_rules)
+        readings = with_evidence(messages, borne_out | second | standing, by_rules)
         return Account(
             readings=[readings.get(turn) or _unread(reading) for turn, reading in by_rules.items()],
             flags_checked=True,

@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from haggler.core.events import Event, Move, Reading, Terms
 from haggler.core.public import PublicView
+from haggler.readers.amounts import in_message
 from haggler.readers.grounding import place_of
+from haggler.readers.questions import figure
 
 _QUOTE = 240
 _SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
@@ -65,8 +67,23 @@ def unoffered(messages: Sequence[Event], readings: Mapping[int, Reading]) -> Ite
         if move.act == "accept" and before and before.actor != event.actor and not before.move:
             other = positions.get(before.actor)
             if other not in (None, price) and before.turn in readings and place_of(price, before.text) is not None:
-                yield before.turn, f"The next message accepts {price:g}. Does this one agree to that price, or not?"
+                yield (
+                    before.turn,
+                    f"The next message accepts {figure(price)}. Does this one agree to that price, or not?",
+                )
         positions[event.actor] = price
+
+
+def stale(public: PublicView, messages: Sequence[Event], readings: Mapping[int, Reading]) -> Iterator[tuple[int, str]]:
+    """Where an offer is read as an earlier price though its text names only a new one, the turn and what to ask."""
+    heard = {public.retail_price}
+    for event in messages:
+        move, named = readings[event.turn].move if event.turn in readings else None, in_message(event.text)
+        if move and move.act == "offer" and (price := move.price) is not None and price in heard:
+            new = [each.value for each in named if each.mark and each.value not in heard]
+            if new and place_of(price, event.text) is None:
+                yield event.turn, f"It names {figure(new[-1])}, and not {figure(price)}. Which is its price?"
+        heard.update([each.value for each in named])
 
 
 def with_evidence(

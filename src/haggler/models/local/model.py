@@ -4,17 +4,15 @@ import asyncio
 import json
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
 
 from msgspec.json import encode
 from msgspec.structs import replace
 
 from haggler.errors import NegotiationError, RunStopped
 from haggler.models.local.engine import Engine, cores
+from haggler.models.local.sequences import Sequences
 from haggler.models.local.tools import ask_in_json, read_json
 from haggler.models.protocol import Bill, Payer, Reply, Request
 from haggler.models.replies import bill_of, overflow, reply_of
@@ -47,7 +45,7 @@ class LocalModel:
         sequences = slots * _SEQUENCES_PER_SLOT if cache else slots
         self._name = name
         self._cache = cache
-        self._sequences = _Sequences(sequences, at_once=slots)
+        self._sequences = Sequences(sequences, at_once=slots)
         self._engine = Engine(
             path, threads=threads or cores(), sequences=sequences, context=context, total_context=slots * context
         )
@@ -60,7 +58,8 @@ class LocalModel:
             await self._check_effort(request.reasoning_effort)
         in_json = bool(request.tools) and not await self._template_has_tools()
         body, settings = self._write(ask_in_json(request) if in_json else request)
-        async with self._sequences.hold(request.conversation if self._cache else "") as sequence:
+        conversation = request.conversation if self._cache else ""
+        async with self._sequences.hold(conversation, request.turns[-1].content) as sequence:
             await pay.reserve(self._name, 0.0)
             bill, started = Bill(model=self._name, answered=False), time.perf_counter()
             try:
@@ -154,30 +153,3 @@ def _joined(events: list[Any]) -> dict[str, Any]:
     texts = {field: "".join(delta.get(field) or "" for delta in deltas) for field in ("content", "reasoning_content")}
     message = {**texts, "tool_calls": [{"function": call} for call in calls.values()]}
     return {"choices": [choices[-1] | {"message": message}], "usage": events[-1].get("usage")}
-
-
-class _Sequences:
-    """Gives each conversation the engine's sequence that holds its prompt, or else the one longest unused."""
-
-    def __init__(self, count: int, at_once: int) -> None:
-        self._idle = dict.fromkeys(range(count), "")  # Each one's last conversation, longest unused first.
-        # The first request goes alone, so that there is something to read while the other prompts are being read.
-        self._room = asyncio.Semaphore(1)
-        self._held_back = at_once - 1
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    @asynccontextmanager
-    async def hold(self, conversation: str) -> AsyncIterator[int]:
-        # Requests of one conversation take turns: waiting costs less than reading their shared front again.
-        turn = self._turns.setdefault(conversation, asyncio.Lock()) if conversation else asyncio.Lock()
-        async with turn, self._room:
-            own = (sequence for sequence, last in self._idle.items() if last == conversation)
-            sequence = next(own, next(iter(self._idle)))
-            del self._idle[sequence]
-            try:
-                yield sequence
-            finally:
-                self._idle[sequence] = conversation
-                while self._held_back:
-                    self._held_back -= 1
-                    self._room.release()
