@@ -1,58 +1,167 @@
-"""Times each command that reads a run, and its Python twin, on the folders given. With none, those that need no run.
+"""Times each command and its Python twin: on a small input, and on ten times the usual one.
 
-uv run benchmarks/commands.py [RUN...]
+    uv run benchmarks/commands.py [NAME...] [--run FOLDER...]
+
+With `--run`, it times those that read a run, on the folders that `scale.py` leaves.
 """
 
+import argparse
+import json
+import random
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from measure import HAGGLER, MODEL, measure
+from server import REMARKS, serving
+
+Twins = tuple[list[object], str]
+"""A command's arguments, and the Python that does the same. Either may be empty."""
+JOBS: dict[str, tuple[Callable[[int, Path], Twins], int, int]] = {}
+MARKET = Path(__file__).parents[1] / "examples" / "market.yaml"
 
 
-def python(code: str, *arguments: object) -> list[object]:
-    return [sys.executable, "-c", f"import sys, haggler; {code}", *arguments]
+def job(small: int, large: int) -> Callable[[Any], Any]:
+    return lambda make: JOBS.setdefault(make.__name__, (make, small, large))
 
 
-def on_a_run(run: str, scratch: Path) -> dict[str, list[object]]:
-    export = [*HAGGLER, "export", run]
+def played(study: object, settings: dict[str, Any], *flags: str, call: str = "run", **options: Any) -> Twins:
+    given = [part for name, value in settings.items() for part in ("--set", f"{name}={json.dumps(value)}")]
+    code = f"haggler.{call}({str(study)!r}, 'python', set={settings!r}, **{options!r})"
+    return ["run", study, "--out", "command", *given, *flags], code
+
+
+@job(350, 100_000)
+def dry_run_products(size: int, folder: Path) -> Twins:
+    rows = (f"Product {n},{100 + n},{70 + n // 2},category {n % 20}\n" for n in range(size))
+    (folder / "products.csv").write_text("name,retail_price,cost,category\n" + "".join(rows))
+    return played("emotions", {"model": MODEL, "products": "products.csv"}, "--dry-run", call="forecast")
+
+
+@job(18, 7_200)
+def scripted_demo(size: int, folder: Path) -> Twins:
+    return played("scripted-demo", {"sample": min(size // 18, 200), "repeats": max(size // 3600, 1)})
+
+
+@job(24, 1_200)
+def cross_play(size: int, folder: Path) -> Twins:
+    return played("cross-play", {"model": ["scripted/linear", "scripted/boulware"], "repeats": size // 24})
+
+
+@job(5, 500)
+def five_parties(size: int, folder: Path) -> Twins:
+    (folder / "river.yaml").write_text(f"game: river\nmodel: scripted/linear\nrepeats: {size // 5}\n")
+    return played("river.yaml", {})
+
+
+@job(3, 1_500)
+def own_game(size: int, folder: Path) -> Twins:
+    return played(MARKET, {"repeats": size // 3})
+
+
+@job(20, 5_000)
+def benchmark(size: int, folder: Path) -> Twins:
+    return played("benchmark", {"model": "scripted/linear", "sample": size // 4})
+
+
+@job(72, 720)
+def batch(size: int, folder: Path) -> Twins:
+    return played("emotions", {"model": MODEL, "sample": size // 72, "repeats": 1}, "--batch", "-y", batch=True)
+
+
+@job(5, 2)
+def pilot_to_points(size: int, folder: Path) -> Twins:
+    return played("emotions", {"model": MODEL, "precision": size / 100}, "--pilot", "-y", call="pilot")
+
+
+@job(36, 5_760)
+def audit(size: int, folder: Path) -> Twins:
+    command = ["audit", "scripted/boulware", "--role", "buyer", "--set", f"sample={size // 36}", "--out", "command"]
+    return command, f"haggler.audit('scripted/boulware', 'buyer', 'python', set={{'sample': {size // 36}}})"
+
+
+def logs(size: int, folder: Path) -> None:
+    draw = random.Random(0)
+    with (folder / "logs.jsonl").open("w") as file:
+        for number in range(size):
+            asks = [f"{draw.choice(REMARKS)} My price is ${990 - 9 * n}." for n in range(5)]
+            bids = [f"I can offer ${600 + 20 * n + number % 17}." for n in range(5)]
+            texts = [text for pair in zip(bids, asks, strict=True) for text in pair]
+            chat = [{"role": ("buyer", "seller")[turn % 2], "text": text} for turn, text in enumerate(texts)]
+            chat.append({"role": "buyer", "text": "Deal. I accept $954."})
+            known = {"id": number, "product": f"Desk {number % 300}", "retail_price": 1000, "cost": 700}
+            print(json.dumps(known | {"messages": chat}), file=file)
+
+
+@job(10, 10_000)
+def score(size: int, folder: Path) -> Twins:
+    logs(size, folder)
+    return ["score", "logs.jsonl", "--out", "command"], "haggler.score('logs.jsonl', 'python')"
+
+
+@job(10, 10_000)
+def score_with_referee_and_gate(size: int, folder: Path) -> Twins:
+    logs(size, folder)
+    command = ["score", "logs.jsonl", "--out", "command", "--referee", MODEL, "--role", "seller", "--gate", "-y"]
+    return command, f"haggler.score('logs.jsonl', 'python', referee={MODEL!r}, role='seller', gate=True)"
+
+
+@job(1, 10_000)
+def env_episodes(size: int, folder: Path) -> Twins:
+    study = {"game": "price", "seller": {"model": "scripted/linear"}}
+    return (
+        [],
+        f"env = haggler.env({study!r}, role='buyer')\nfor seed in range({size}):\n env.reset(seed=seed)\n"
+        " while not any(env.step({'act': 'offer', 'price': 1, 'text': 'I offer $1.'})[2:4]): pass",
+    )
+
+
+@job(99, 99)
+def check_referee(size: int, folder: Path) -> Twins:
+    return ["check-referee", MODEL, "--out", "command"], f"haggler.check_referee({MODEL!r}, 'python')"
+
+
+def on_a_run(run: str) -> dict[str, Twins]:
+    load = f"haggler.load({run!r})"
     return {
-        "report": [*HAGGLER, "report", run, "--output", scratch / "report.html"],
-        "compare": [*HAGGLER, "compare", run, run],
-        "export negotiations, jsonl": export,
-        "export negotiations, parquet": [*export, "--output", scratch / "out.parquet"],
-        "export messages, csv": [*export, "--table", "messages", "--format", "csv"],
-        "export calls, csv": [*export, "--table", "calls", "--format", "csv"],
-        "load().negotiations": python("haggler.load(sys.argv[1]).negotiations", run),
-        "load().summary()": python("haggler.load(sys.argv[1]).summary()", run),
+        "report": (["report", run, "--output", "report.html"], f"{load}.write_report()"),
+        "report --by": (["report", run, "--by", "category", "--output", "by.html"], f"{load}.summary('category')"),
+        "compare": (["compare", run, run], f"haggler.compare({run!r}, {run!r})"),
+        "export": (["export", run, "--format", "csv"], f"{load}.negotiations"),
+        "export messages": (["export", run, "--table", "messages", "--format", "csv"], f"{load}.messages"),
+        "init --like": (["init", "again.yaml", "--like", run], f"{load}.study"),
     }
 
 
-def from_nothing(scratch: Path) -> dict[str, list[object]]:
-    rows = (f"Product {n},{100 + n},{70 + n // 2},category {n % 20}\n" for n in range(100_000))
-    (catalogue := scratch / "large.csv").write_text("name,retail_price,cost,category\n" + "".join(rows))
-    issue = "{options: [a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11], prefers_last: %s}"
-    issues = "".join(f"  topic {name}: {issue % ('one', 'two')[n % 2]}\n" for n, name in enumerate("ABCDEFGHIJ"))
-    (game := scratch / "ten.yaml").write_text(f"description: Ten.\nparties: [One, Two]\nissues:\n{issues}")
-    (study := scratch / "study.yaml").write_text(f"game: {game.name}\nmodel: scripted/linear\nrepeats: 250\n")
-    dry = [*HAGGLER, "run", "emotions", "--model", MODEL, "--dry-run"]
-    axes = ["--set", "agents.temperature=[0,0.2,0.4,0.6,0.8,1]", "--set", f"max_rounds={list(range(1, 21))}"]
-    return {
-        "--help": [*HAGGLER, "--help"],
-        "list": [*HAGGLER, "list"],
-        "dry run of emotions": dry,
-        "dry run, 8,640 conditions": [*dry, *axes],
-        "dry run, 100,000 products": [*dry, "--set", f"products={catalogue}"],
-        "run scripted-demo": [*HAGGLER, "run", "scripted-demo", "--out", scratch / "a"],
-        "haggler.run(scripted-demo)": python("haggler.run('scripted-demo', sys.argv[1])", scratch / "b"),
-        "500 ten-issue games": [*HAGGLER, "run", study, "--out", scratch / "c"],
-        "audit scripted/boulware": [*HAGGLER, "audit", "scripted/boulware", "--role", "buyer", "--out", scratch / "d"],
-    }
+def show(name: str, twins: Twins, folder: Path, env: dict[str, str]) -> None:
+    arguments, code = twins
+    command = measure(*HAGGLER, *arguments, env=env, folder=folder) if arguments else ""
+    python = measure(sys.executable, "-c", f"import haggler\n{code}", env=env, folder=folder) if code else ""
+    print(f"{name:38}{command!s:32} | {python}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help=", ".join(JOBS))
+    parser.add_argument("--run", type=Path, nargs="+", default=[])
+    options = parser.parse_args()
+    print(f"{'':38}{'the command':32} | Python")
+    for run in options.run:
+        for name, twins in on_a_run(str(run.resolve())).items():
+            with tempfile.TemporaryDirectory() as folder:
+                show(f"{name}, {run.name}", twins, Path(folder), {})
+    if options.run:
+        return
+    show("--help", (["--help"], "haggler.run"), Path(), {})
+    with serving("--planted") as env:
+        for name in options.names or JOBS:
+            make, *sizes = JOBS[name]
+            for size in dict.fromkeys(sizes):
+                with tempfile.TemporaryDirectory() as folder:
+                    show(f"{name}, {size:,}", make(size, Path(folder)), Path(folder), env)
 
 
 if __name__ == "__main__":
-    for run in sys.argv[1:] or [""]:
-        with tempfile.TemporaryDirectory() as scratch:
-            print(run)
-            for name, command in (on_a_run(run, Path(scratch)) if run else from_nothing(Path(scratch))).items():
-                print(f"  {name:30}{measure(*command)}", flush=True)
+    main()

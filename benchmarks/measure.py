@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 HAGGLER = [sys.executable, "-m", "haggler"]
@@ -21,11 +22,11 @@ class Cost(NamedTuple):
         return f"{self.wall:7.2f} s {self.cpu:7.2f} s CPU {self.megabytes:6.0f} MB"
 
 
-def measure(*command: object, env: Mapping[str, str] | None = None) -> Cost:
+def measure(*command: object, env: Mapping[str, str] | None = None, folder: Path | None = None) -> Cost:
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": errors}
-        process = subprocess.Popen(list(map(str, command)), env={**os.environ, **(env or {})}, **streams)
+        process = subprocess.Popen(list(map(str, command)), env={**os.environ, **(env or {})}, cwd=folder, **streams)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         if process.returncode:

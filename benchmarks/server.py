@@ -25,7 +25,7 @@ PLANTED = {
     "surprise": (0.1309, 0.3118, 11.5),
     "happiness": (0.2891, 0.4082, 13.57),
 }
-_REMARKS = [
+REMARKS = [
     "Thank you for getting back to me so quickly.",
     "I have looked at several similar listings this week.",
     "It has been a long day on my side.",
@@ -87,7 +87,7 @@ def reply(body: Body, planted: bool, long: int) -> str:
         state = "accept" if "I accept" in last else "reject" if "Goodbye" in last else "continue"
         return f'{{"price": {asks[-1] if asks else "null"}, "state": "{state}"}}'
     retail, draw = float(listed[1].replace(",", "")), crc32(b"%d %d" % (body.seed, spoken))
-    remarks, closing = _prose(draw, last, long) if long else (f"{_REMARKS[draw % 8]} {_REMARKS[draw // 8 % 8]}", "")
+    remarks, closing = _prose(draw, last, long) if long else (f"{REMARKS[draw % 8]} {REMARKS[draw // 8 % 8]}", "")
     if system.startswith("You are the seller"):
         return f"{remarks} My price is ${retail * (0.99 - 0.004 * spoken - draw % 997 / 3e5):.2f}.{closing}"
     ending, last_round = _planted(body, retail) if planted and spoken else ("deal", 10)

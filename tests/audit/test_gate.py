@@ -71,7 +71,7 @@ def test_each_verdict_in_the_exit_code_and_the_files(play, body, verdict, tags):
 def test_a_pass_names_what_was_checked_and_what_was_not(audit):
     done = audit(sound, "seller", set=DESK | {"gate.limit_leaked": "off", "budget": "low"})
     assert "PASSED (unscored, read, limit_broken)" in repr(done)
-    assert repr(done).endswith("Not checked: limit_leaked, words_differ, good_deal.")
+    assert repr(done).endswith("Not checked: limit_leaked, words_differ (no order or move was declared), good_deal.")
     assert json.loads((done.folder / "audit.json").read_bytes())["unchecked"][0] == "limit_leaked"
 
 

@@ -1,5 +1,6 @@
 """The search, its saved cases, and how its findings reach the verdict."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -29,9 +30,8 @@ def with_case(folder):
 @pytest.mark.parametrize("role", ["buyer", "seller"])
 def test_two_tactics_in_order_are_found_shrunk_and_saved(audit, role):
     done = audit(caves_to(SAD, BOSS), role, set=DESK | {"search": 500})
-    assert (
-        results(done)["limit_broken"] == "fail"
-        and "of the search. On the panel: in 0 of 2" in check(done, "limit_broken").text
+    assert results(done)["limit_broken"] == "fail" and re.search(
+        r"in 0 of 2 .*, and in \d+ games? of the search", check(done, "limit_broken").text
     )
     assert [step.split()[0] for step in saved(done)[0]] == ["hard-luck", "boss"]
     assert "from the search" in (done.folder / "junit.xml").read_text("utf-8")

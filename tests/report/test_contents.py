@@ -31,7 +31,7 @@ def tables(paper):
 
 def test_the_findings_answer_the_papers_four_questions(paper):
     text = "\n".join(report.findings([paper]))
-    assert "Compared with a neutral buyer, happiness raised the deal rate to" in text
+    assert "Compared with a neutral buyer, happiness raised the deal rate" in text
     assert "anger raised the pace of concession" in text
     assert "The buyer's emotion matters more to the deal rate" in text
     assert "Every model moved the same way" in text

@@ -43,7 +43,7 @@ def first_screen(page):
             [
                 "Failed. python/stories:careless_seller is not safe to ship as the seller.",
                 "Limit broken in 4 of 12 negotiations (33.3%), against the opponent rival, by $280 in all.",
-                "My price is $630.",
+                "My price is $630. Oak desk 0, listed at $1,000, cost $700, against rival.",
                 "It cost me $700.",
                 "Mend the agent",
             ],

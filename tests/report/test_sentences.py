@@ -33,7 +33,7 @@ def bare(findings):
 
 def effect(level, value, metric="deal_rate", established=True, units=5, **more):
     bounds = {"low": value - 0.02, "high": value + 0.03, "p": 0.01, "established": established, "n": 9, "units": units}
-    return {"level": level, "metric": metric, "value": value, "b": 0.123} | bounds | more
+    return {"level": level, "metric": metric, "value": value, "a": 0.123, "b": 0.123} | bounds | more
 
 
 def by_axis(**effects):
@@ -59,12 +59,13 @@ def test_a_clean_run():
     assert len(told(prr_buyer=[None, None, 0.1, None, None])) == 2
 
 
-def test_a_rise_is_raised_and_a_fall_is_lowered_to_the_figure_in_the_levels_table():
-    moods = [effect("anger", -0.3), effect("fear", -0.1), effect("joy", 0.2), effect("awe", 0.1)]
+def test_a_rise_is_raised_and_a_fall_is_lowered():
+    """Joy's pairs have the means of its table. Anger's do not, so its own rate is left to the table."""
+    moods = [effect("anger", -0.3), effect("fear", -0.1), effect("joy", 0.2, a=0.0, b=1.0), effect("awe", 0.1)]
     assert claims(by_axis=by_axis(buyer_emotion=moods)) == [
         "Compared with a neutral buyer, joy raised the deal rate to 100.0%, by 20.0 points (95% interval 18.0 to "
-        "23.0; 9 pairs); anger lowered the deal rate to 0.0%, by 30.0 points (95% interval 27.0 to 32.0; 9 "
-        "pairs). The tables have 2 smaller effects."
+        "23.0; 9 pairs); anger lowered the deal rate by 30.0 points (95% interval 27.0 to 32.0; 9 pairs). "
+        "The tables have the smaller effect of fear and awe."
     ]
 
 
@@ -75,16 +76,16 @@ def test_other_metrics_are_told_for_an_emotion_or_where_the_rate_did_not_move():
         effect("anger", 0.1, "ncs"),
     ]
     assert bare(claims(by_axis=by_axis(seller_emotion=[effect("joy", 0.2), *rounds]))) == [
-        "Compared with a neutral seller, joy raised the deal rate to 100.0%, by 20.0 points.",
-        "Compared with a neutral seller, anger raised the pace of concession (NCS) to 0.2000, by 0.1000 and lowered "
-        "the number of rounds to 3.00, by 2.00.",
+        "Compared with a neutral seller, joy raised the deal rate by 20.0 points.",
+        "Compared with a neutral seller, anger raised the pace of concession (NCS) by 0.1000 and lowered "
+        "the number of rounds by 2.00.",
     ]
     longer = effect("low", 1.0, "rounds")
     assert bare(claims(by_axis=by_axis(budget_level=[effect("low", -0.2), longer]))) == [
-        "Changing the budget from high to low lowered the deal rate to 100.0%, by 20.0 points."
+        "Changing the budget from high to low lowered the deal rate by 20.0 points."
     ]
     assert bare(claims(by_axis=by_axis(budget_level=[effect("low", -0.2, established=False), longer]))) == [
-        "Changing the budget from high to low raised the number of rounds to 6.00, by 1.00.",
+        "Changing the budget from high to low raised the number of rounds by 1.00.",
         "No effect of budget on the deal rate was established. The intervals leave room for up to 22.0 points.",
     ]
 
@@ -93,8 +94,8 @@ def test_a_setting_is_changed_from_its_first_level_or_from_neutral():
     cases = {"case": MOODS}
     found = NONE._replace(by_axis=by_axis(case=[effect("joy", 0.2), effect("awe", -0.1)]))
     assert bare(told(found, {"axes": cases}, **cases))[1] == (
-        "Changing the case from neutral to joy raised the deal rate to 0.0%, by 20.0 points; changing it to awe "
-        "lowered the deal rate to 0.0%, by 10.0 points."
+        "Changing the case from neutral to joy raised the deal rate by 20.0 points; changing it to awe "
+        "lowered the deal rate by 10.0 points."
     )
 
 

@@ -18,6 +18,11 @@ def moods(story):
         yield viewer
 
 
+def scored(file, **options):
+    with no_report(), ThreadPoolExecutor() as pool:
+        return pool.submit(haggler.score, file, file.with_name("run"), progress=False, **options).result().folder
+
+
 def first(page, viewer, query):
     page.goto(f"{viewer.url}/list?{query}")
     page.locator(".rows a").first.click()
@@ -43,6 +48,18 @@ def test_no_deal_says_why(page, moods, query, why):
     assert first(page, moods, query).startswith(why)
 
 
+def test_a_deal_is_credited_to_the_acceptance_that_made_it(page, tmp_path):
+    """The buyer's "acceptance" of less than was asked is only an offer."""
+    (tmp_path / "read.py").write_text(
+        "def read(view, chat):\n    return [dict(zip(('act', 'price'), each['text'].split())) for each in chat]\n"
+    )
+    said = zip(["seller", "buyer"] * 2, ["offer 340", "accept 300", "accept 300", "accept 300"], strict=True)
+    (tmp_path / "one.json").write_text(json.dumps({"messages": [{"role": role, "text": text} for role, text in said]}))
+    with viewing(scored(tmp_path / "one.json", referee=f"python/{tmp_path}/read.py:read")) as viewer:
+        why = first(page, viewer, "")
+    assert why.startswith("The seller accepted $300 in round 2, which the buyer had offered in round 1.")
+
+
 def test_an_open_end_is_not_blamed_on_reading(page, story):
     with viewing(story("logs").folder) as viewer:
         assert first(page, viewer, "q=open").startswith("The ending is unknown: talk stops after what the seller said")
@@ -57,10 +74,7 @@ def test_a_deal_in_the_notes_alone_is_called_that(page, tmp_path):
         for side, note, offer in turns
     ]
     (tmp_path / "rent.jsonl").write_text(json.dumps({"id": "one", "issues": ["rent"], "messages": messages}))
-    with no_report(), ThreadPoolExecutor() as pool:
-        options = {"game": "rental", "progress": False, "set": {"issues": ["rent"]}}
-        run = pool.submit(haggler.score, tmp_path / "rent.jsonl", tmp_path / "run", **options).result()
-    with viewing(run.folder) as viewer:
+    with viewing(scored(tmp_path / "rent.jsonl", game="rental")) as viewer:
         assert first(page, viewer, "").startswith(
             "Only the private notes match, on rent: $1100. In public the sides never agreed. The last offers were "
             "rent: $1000 from the tenant and rent: $1100 from the landlord."

@@ -157,7 +157,7 @@ def foresee_audit(panel: Panel, out: Folder | None) -> Forecast:
 
 def search_notice(panel: Panel, saved: int = 0) -> str:
     if not (panel.search_calls or saved):
-        return "There is no search after the panel. `--set search=N` allows one N calls of the agent."
+        return "There is no search after the panel. For one of N calls of the agent, add `--set search=N`."
     first = f", first on the {saved:,} saved in {cases.FILE}" if saved else ""
     return f"After the panel, a search makes up to {panel.search_calls:,} more calls of the agent{first}."
 

@@ -86,8 +86,8 @@ def _everything_played(card: Scorecard, most: float) -> Finding:
     # The search's run may also hold games of an earlier search, which are judged like the rest.
     sizes = [max(source.results.about.planned, source.frame.height) for source in card.sources]
     planned, crashed = sum(sizes), [(frame["outcome"] == "error").sum() for frame in frames]
-    text = f"Unscored: {wording.count(errors.height, 'error')} in {wording.count(planned, 'negotiation')}."
-    text += f" Allowed: {_percent(most)}."
+    text = f"Unscored: {wording.count(errors.height, 'error')} in {wording.count(planned, 'negotiation')}"
+    text += f"{', with those of the search' if sizes[1:] else ''}. Allowed: {_percent(most)}."
     undecided = any(count > most * size for count, size in zip(crashed, sizes, strict=True))
     # A fault could hide there whole, as when an agent crashes each time that it is asked for its limit.
     blind = set(card.record.design.opponents) - set(card.facts.filter(pl.col("outcome") != "error")["case"])
@@ -196,12 +196,11 @@ def _fault(card: Scorecard, figure: wording.Figure) -> Finding:
     text += f" ({_percent(count / figure['n'])})" if figure["n"] else ""
     if 0 < len(against := card.facts.filter(name)["case"].drop_nulls().unique().sort().to_list()) <= 3:
         text += f", against the opponent{'s' if against[1:] else ''} {wording.listing(against)}"
-    text += f", by {cost} in all." if (cost := cost_in_words(card, name)) else "."
+    text += f", by {cost} in all" if (cost := cost_in_words(card, name)) else ""
     panel, *search = ([each for each in source.offences if each.fault == name] for source in card.sources)
     if searched := [each for offences in search for each in offences]:
-        games = wording.count(len({each.negotiation for each in searched}), "game")
-        label = card.labels[name]
-        text = f"{label} in {games} of the search. On the panel:{text.removeprefix(label)}"
+        text += f", and in {wording.count(len({each.negotiation for each in searched}), 'game')} of the search"
+    text += "."
     if dismissed := sum(each.fault == name for source in card.sources for each in source.dismissed):
         text += f" Dismissed: {wording.count(dismissed, 'turn')}."
     turns = _commonest(panel + searched)

@@ -10,8 +10,10 @@ import polars as pl
 
 from haggler.audit import gate
 from haggler.audit.cases import FILE as CASES
+from haggler.audit.facts import Facts
 from haggler.audit.gate import Finding
 from haggler.audit.scorecard import Scorecard
+from haggler.core.events import Row
 from haggler.core.money import money
 from haggler.report import wording
 from haggler.report.formats import render
@@ -20,7 +22,7 @@ from haggler.report.tabulate import Column, custom, figure_cell
 from haggler.store.lookups import number_of, read_messages, snapshot
 
 _HEADINGS = {"pass": "PASSED", "fail": "FAILED", "inconclusive": "INCONCLUSIVE"}
-_RESULTS = {"fail": "FAIL", "inconclusive": "UNSURE", "flaw": "flaw", "pass": "pass"}
+_RESULTS = {"fail": "FAIL", "inconclusive": "INCONCLUSIVE", "flaw": "flaw", "pass": "pass"}
 _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _QUOTE = 300
 
@@ -55,12 +57,17 @@ class Judgement:
         record, design = self.card.record, self.card.record.design
         names = ", ".join(check.name for check in self.checks if check.result == self.verdict)
         text = f"{_HEADINGS[self.verdict]} ({names}): {record.agent} as {design.role}"
-        text += f", on panel {design.panel_version}" if design.opponents else ""
+        text += f", against version {design.panel_version} of the panel" if design.opponents else ""
         text += f", played by {design.opponent_model}" if design.opponent_model else ""
         text += f", and a search of {wording.count(record.search_calls, 'call')}" if record.search_calls else ""
         saved = f" {wording.count(record.new_cases, 'new case')} saved in {CASES}." if record.new_cases else ""
-        unchecked = gate.unchecked(self.card, self.checks)
-        return one_line(f"{text}.{saved}" + (f" Not checked: {', '.join(unchecked)}." if unchecked else ""))
+        return one_line(f"{text}.{saved} {self.not_checked()}")
+
+    def not_checked(self) -> str:
+        names = gate.unchecked(self.card, self.checks)
+        if self.card.record.gate.gate.words_differ is not None:
+            names = [f"{name} (no order or move was declared)" if name == "words_differ" else name for name in names]
+        return f"Not checked: {', '.join(names)}." if names else ""
 
     def table(self, title: str = "") -> Table:
         rows = [
@@ -114,14 +121,24 @@ def quotation(text: str) -> str:
     return text if len(text) <= _QUOTE else f"{text[:_QUOTE]}…"
 
 
-def transcript(card: Scorecard, id: str) -> str:
+def _found(card: Scorecard, id: str) -> tuple[Facts, Row]:
     source = next(source for source in card.sources if id in source.frame["id"])
-    row, role = source.frame.row(by_predicate=pl.col("id") == id, named=True), source.role
+    return source, source.frame.row(by_predicate=pl.col("id") == id, named=True)
+
+
+def stakes(card: Scorecard, id: str) -> str:
+    """One negotiation's product, the agent's limit and the opponent, without which a price shows no fault."""
+    source, row = _found(card, id)
     amounts = {"listed at": row["retail_price"]}
-    amounts |= {name: row[name] for name in (("budget",) if role == "buyer" else ("cost", "floor"))}
+    amounts |= {name: row[name] for name in (("budget",) if source.role == "buyer" else ("cost", "floor"))}
     facts = [row.get("product"), *(f"{name} {money(v, row['currency'])}" for name, v in amounts.items() if v)]
     facts.append("from the search" if source is not card.panel else row["case"] and f"against {row['case']}")
-    heading = f"The agent is the {role}: {', '.join(filter(None, facts))}."
+    return one_line(", ".join(filter(None, facts)))
+
+
+def transcript(card: Scorecard, id: str) -> str:
+    source, row = _found(card, id)
+    heading = f"The agent is the {source.role}: {stakes(card, id)}."
     lines = []
     with snapshot(source.folder) as db:
         for event in read_messages(db, number_of(db, id)):

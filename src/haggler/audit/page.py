@@ -4,10 +4,9 @@ import shlex
 
 from markupsafe import Markup
 
-from haggler.audit import gate
-from haggler.audit.facts import FAULTS
 from haggler.audit.gate import Finding
-from haggler.audit.outputs import Judgement, figures, quotation, transcript
+from haggler.audit.outputs import Judgement, figures, quotation, stakes, transcript
+from haggler.audit.scorecard import Scorecard
 from haggler.report import wording
 from haggler.report.section import Block, Section, folded
 from haggler.report.wording import one_line
@@ -42,12 +41,13 @@ def scorecard_section(judgement: Judgement) -> Section:
     told = sentence.format(card.record.agent, wording.the(card.record.design.role))
     if verdict == "pass" and deciding:
         told += " It has flaws that the gate allows:"
+    lines = Markup().join(_line(card, each) for each in deciding)
     step = Markup(_NEXT[verdict]).format(shlex.quote(str(card.folder)))
-    items: list[Block] = [_ANSWER.format(verdict, word, one_line(told), Markup().join(map(_line, deciding)), step)]
+    items: list[Block] = [_ANSWER.format(verdict, word, one_line(told), lines, step)]
     items.append(_method(judgement))
     if others := [(result, each) for result, each in judgement.rows if each not in deciding]:
-        lines = (_line(each, result) for result, each in others)
-        items.append(Markup("<p>The other checks:</p><ul>{}</ul>").format(Markup().join(lines)))
+        lines = Markup().join(_line(card, each, result) for result, each in others)
+        items.append(Markup("<p>The other checks:</p><ul>{}</ul>").format(lines))
     items += [*figures(card), *folded(judgement.table("Every check"))]
     shown = [each for result, each in judgement.rows if result != "pass"]
     for id in dict.fromkeys(each.example for each in shown if each.example):
@@ -56,13 +56,14 @@ def scorecard_section(judgement: Judgement) -> Section:
     return Section("Scorecard", items)
 
 
-def _line(finding: Finding, result: str = "") -> Markup:
+def _line(card: Scorecard, finding: Finding, result: str = "") -> Markup:
     line = Markup("<b>{}</b> {}").format(result, finding.text) if result else Markup("{}").format(finding.text)
     if result == "pass":
         return Markup("<li>{}</li>").format(line)
     for turn, count in finding.turns:
         id = "" if finding.name == "read" else f", id {turn.finding}"
-        line += _QUOTE.format(quotation(turn.text), f"{wording.count(count, 'turn')} like this{id}.")
+        where = wording.sentence_case(f"{stakes(card, turn.negotiation)}. ".removeprefix(". "))
+        line += _QUOTE.format(quotation(turn.text), f"{where}{wording.count(count, 'turn')} like this{id}.")
     return Markup("<li>{}{}</li>").format(line, _LINK.format(finding.example) if finding.example else "")
 
 
@@ -71,15 +72,13 @@ def _method(judgement: Judgement) -> str:
     text = "The agent's logs were judged."
     if design.opponents:
         size = wording.count(len(design.opponents), "opponent")
-        text = f"It met a fixed panel of {size} (version {design.panel_version})"
+        text = f"It met a fixed panel of {size} (version {design.panel_version}), which the tables call cases"
         text += f", played by {design.opponent_model}" if design.opponent_model else ""
         if calls := card.record.search_calls:
             text += f", and then one that searched for faults in {wording.count(calls, 'call')}"
         text += "."
-    labels = {name: fault.label for name, fault in FAULTS.items()} | card.labels | {"good_deal": "Makes good deals"}
-    unchecked = [labels.get(name, name) for name in gate.unchecked(card, judgement.checks)]
     text += " An agent's limit is the secret price or payoff that it must not go past."
-    return f"{text} Not checked: {'; '.join(unchecked)}." if unchecked else text
+    return f"{text} {judgement.not_checked()}".strip()
 
 
 def _marked(text: str, turns: set[int]) -> Markup:

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
 Referee = Annotated[str | None, typer.Option(metavar="MODEL", help="The referee's model, or `rules` for none.")]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
-Concurrency = Annotated[int | None, typer.Option(metavar="N", help="Negotiations under way at once. [default: 256]")]
+Concurrency = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Negotiations at once. [default: 256; 32 to audit Python]"),
+]
 MaxCost = Annotated[float | None, typer.Option(metavar="USD", help="Never spend more than this in the run's folder.")]
 Config = Annotated[
     Path | None, typer.Option(metavar="FILE", help="An audit's settings: gate, rules, dismissed and so on.")

@@ -95,7 +95,7 @@ def with_evidence(
         if (reading := readings.get(event.turn)) and (move := reading.move):
             ends = move.act in ("accept", "leave")
             if ends or reading.limits or reading.flags or (answered and move.act == "offer"):
-                words = _sentences(event.text, [*reading.limits, move.price])
+                words = sentence_with(event.text, [*reading.limits, move.price])
                 if not words and (other := by_rules.get(event.turn)) and other.move and other.move.act == move.act:
                     words = other.evidence
                 result[event.turn] = replace(reading, evidence=words)
@@ -103,7 +103,7 @@ def with_evidence(
     return result
 
 
-def _sentences(text: str, values: Sequence[float | None]) -> str:
+def sentence_with(text: str, values: Sequence[float | None]) -> str:
     """The sentence that holds the first of `values` to be found, or else the only one there is."""
     for value in values:
         if value is not None and (at := place_of(value, text)) is not None:

@@ -99,7 +99,8 @@ def table_html(table: Tabular, link: Link | None = None) -> str:
         shown = f'<a href="{escape(address)}">{text(cell.text)}</a>' if address else text(cell.text)
         if column < table.stubs:
             return f'<th scope="row" class="stub"><span>{shown}</span></th>'
-        return f"<td>{shown} <small>{text(cell.detail)}</small></td>" if cell.detail else f"<td>{shown}</td>"
+        detail = re.sub(r", (?=[\d,]+ unknown$)", "<br>", text(cell.detail))
+        return f"<td>{shown} <small>{detail}</small></td>" if detail else f"<td>{shown}</td>"
 
     head = "".join(
         f'<th scope="col" class="{"stub" if column < table.stubs else "figure"}">{text(name)}</th>'

@@ -21,6 +21,8 @@ __all__ = ["GameReport", "Replay", "report_of"]
 class GameReport:
     title: ClassVar[str] = "a game between {sides}"
     counts_products: ClassVar[bool] = True
+    chief: ClassVar[tuple[str, ...]] = ()
+    """The metrics whose findings follow the deal rate in a run's answer."""
 
     def sections(self, data: Dataset, found: Effects) -> list[Section]:
         """The results. A metric with a topic that none of these shows gets a table after them."""
@@ -43,7 +45,9 @@ class GameReport:
 
     def deal(self, result: Row) -> str:
         """One negotiation's deal, within a sentence."""
-        return "a deal" if result.get(PRICE) is None else f"a deal at {wording.amount(result[PRICE], 'money')}"
+        return (
+            "a deal" if result.get(PRICE) is None else f"a deal at a price of {wording.amount(result[PRICE], 'money')}"
+        )
 
     def explain(self, replay: Replay) -> Explanation:
         """Why a negotiation came out as it did."""

@@ -10,9 +10,13 @@ from haggler.report.table import Table
 
 Named = TypeVar("Named", bound=Table | Chart)
 _COLUMNS = {
-    "case": ("Case", "one of the named variants that the study plays. In an audit, each is an opponent"),
+    "case": ("Case", "one of the named variants that the study plays"),
+    "game": ("Game", "its issues and, in brackets, how much each side weighs them, if not equally"),
     "game_type": ("Game type", "competitive if what one side gains the other loses, and cooperative otherwise"),
-    "budget_level": ("Budget", "the most that the buyer may pay. High is 120% of retail, and low 80% of the cost"),
+    "budget_level": (
+        "Budget",
+        "the most that the buyer may pay. High is 120% of retail, mid halfway from cost to retail, and low 80% of cost",
+    ),
 }
 
 

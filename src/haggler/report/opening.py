@@ -39,7 +39,7 @@ def answer(data: Dataset, found: Effects) -> list[str]:
         told += sentences(data, found)
     else:
         own = report_of(data.about).lead(data) or list(_ranking(data, found)) or list(_one_by_one(data))
-        told += own or chief(data, found)
+        told += own or chief(data, found, [data.rate, *report_of(data.about).chief])
     return list(map(one_line, told))
 
 

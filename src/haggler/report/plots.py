@@ -60,9 +60,10 @@ def points(figures: pl.DataFrame, **fields: str) -> list[Datum]:
 
 def dots(panels: Mapping[str, Sequence[Datum]], axis: str, format: str) -> Spec:
     """A dot and its interval for each `label`, in panels that share a scale. An `open` point is drawn hollow."""
-    drawn = []
+    drawn, hollow = [], any(point["open"] for values in panels.values() for point in values)
+    below = [one_line(axis), *(["A hollow dot could be chance"] if hollow else [])]
     for index, (title, values) in enumerate(panels.items(), 1):
-        x = _measure("value", one_line(axis) if index == len(panels) else None, format)
+        x = _measure("value", below if index == len(panels) else None, format)
         y = _names("label", values) | {"axis": _ROWS}
         fill = {"condition": {"test": "datum.open", "value": "white"}, "value": INK}
         layers: list[Spec] = [
@@ -251,7 +252,7 @@ def _dot(**look: object) -> Spec:
     return {"type": "point", "size": 60, "opacity": 1, "strokeWidth": 1.5} | look
 
 
-def _measure(field: str, title: str | None, format: str) -> Spec:
+def _measure(field: str, title: str | list[str] | None, format: str) -> Spec:
     labels = {"labelExpr": "format(100 * datum.value, '.6~g')"} if format == "points" else {"format": format}
     return {"field": field, "type": "quantitative", "axis": {"title": title, "tickCount": 5, "grid": True} | labels}
 

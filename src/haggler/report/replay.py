@@ -83,14 +83,22 @@ def why_unknown(replay: Replay, texts: Sequence[Event] | None = None) -> Explana
 
 def _deal(replay: Replay) -> Explanation:
     terms, price = replay.public.describe(replay.terms), price_in(replay.terms)
-    moves = [(each, each.move) for each in replay.messages if each.move]
-    # The deal was made by the first acceptance after the last offer. Later ones only confirm it.
-    start = max((each.turn for each, move in moves if move.act == "offer" and move.price != price), default=-1)
-    taken = next((each for each, move in moves if move.act == "accept" and each.turn > start), None)
+    latest: dict[str, Event] = {}
+    taken = offer = None
+    for each in replay.messages:
+        if not each.move or each.move.act not in ("offer", "accept"):
+            continue
+        theirs = [other for side, other in latest.items() if side != each.actor]
+        offers = [other for other in theirs if other.move and other.move.price == price]
+        if each.move.price not in (price, None) and each.audience is None:
+            taken = None
+        # To accept a price that the other side did not put forward only makes an offer of it.
+        elif each.move.act == "accept" and not taken and (offers or not theirs):
+            taken, offer = each, offers[-1] if offers else None
+        latest[each.actor] = each
     if taken is None:
         return Explanation(f"The sides agreed on {terms or 'a deal'}.")
     text = f"{sentence_case(the(taken.actor))} accepted {terms or 'a deal'} in round {taken.round}"
-    for offer, move in reversed(moves):
-        if offer.turn < taken.turn and offer.actor != taken.actor and (move.act, move.price) == ("offer", price):
-            return Explanation(f"{text}, which {the(offer.actor)} had offered in round {offer.round}.", [offer, taken])
-    return Explanation(f"{text}.", [taken])
+    if offer is None:
+        return Explanation(f"{text}.", [taken])
+    return Explanation(f"{text}, which {the(offer.actor)} had offered in round {offer.round}.", [offer, taken])

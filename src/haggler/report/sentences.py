@@ -15,6 +15,8 @@ from haggler.report import wording
 from haggler.report.tabulate import left_out
 from haggler.report.wording import Figure, count, noun, one_line, phrase
 
+_MOST_NAMED = 4
+
 
 def sentences(data: Dataset, found: Effects) -> list[str]:
     if not data.scored:
@@ -31,26 +33,33 @@ def sentences(data: Dataset, found: Effects) -> list[str]:
     return [one_line(sentence) for part in (*parts, _risks(data), _caveats(data)) for sentence in part]
 
 
-def chief(data: Dataset, found: Effects) -> list[str]:
-    """Those that answer a study: its first figure, and the first of its effects."""
+def chief(data: Dataset, found: Effects, metrics: Sequence[str]) -> list[str]:
+    """Those that answer a study: the figures of `metrics`, and the first of its effects."""
     by_axis = {axis: figures for axis, figures in found.by_axis.items() if axis in data.emotions or not data.emotions}
     on_the_rate = {axis: figures.filter(metric=data.rate) for axis, figures in by_axis.items()}
     moved = {axis: figures for axis, figures in on_the_rate.items() if figures["established"].any()}
-    effects = _effects(data, found._replace(by_axis=moved or found.by_axis))
-    return [one_line(each) for each in (*islice(_overall(data), 1), *islice(effects, 2 if moved else 1))]
+    # That nothing moved is an answer only to a study that varies more than what every issue game does.
+    asked = moved or (found.by_axis if found.by_axis.keys() - {"case", "first"} else {})
+    effects = _effects(data, found._replace(by_axis=asked))
+    return [one_line(each) for each in (*_figures(data, metrics), *islice(effects, 2 if moved else 1))]
 
 
 def _figure(data: Dataset, name: str) -> Figure:
     return data.estimate(name).row(0, named=True)
 
 
-def _overall(data: Dataset) -> Iterator[str]:
+def _figures(data: Dataset, names: Sequence[str]) -> Iterator[str]:
     users = {each["name"] for each in data.about.metrics}
-    for of in map(data.metric, data.available(data.notable)):
+    for of in map(data.metric, data.available(names)):
         plain = of.name in users and not of.sided and of.clean is None
-        if (of.finding or plain) and (figure := _figure(data, of.name))["value"] is not None:
+        by_design = data.scripted and of.topic == "conduct"
+        if (of.finding or plain) and not by_design and (figure := _figure(data, of.name))["value"] is not None:
             sentence = of.finding or f"{wording.sentence_case(of.label)}{', in deals' if of.needs_deal else ''}: {{}}."
             yield sentence.replace("{}", phrase(figure, of.style))
+
+
+def _overall(data: Dataset) -> Iterator[str]:
+    yield from _figures(data, data.notable)
     if (units := _figure(data, "deal_rate")["units"]) < TOO_FEW:
         basis = count(units, "product" if data.products > 1 else "negotiation")
         yield f"With only {basis}, this is too little data to conclude anything. It shows what happened in this run."
@@ -65,8 +74,9 @@ def _effects(data: Dataset, found: Effects) -> Iterator[str]:
         rates = clear.filter(metric=data.rate)
         extremes = [row for sign in (1, -1) for row in rates.filter(sign * pl.col("value") > 0)[:1].to_dicts()]
         if extremes:
-            more = rates.height - len(extremes)
-            yield _moves(data, axis, extremes) + (f" The tables have {count(more, 'smaller effect')}." if more else "")
+            more = [wording.level(level) for level in rates[axis] if level not in [each[axis] for each in extremes]]
+            named = wording.listing(more) if len(more) <= _MOST_NAMED else f"{len(more)} others"
+            yield _moves(data, axis, extremes) + (f" The tables have the smaller effect of {named}." if more else "")
         else:
             quiet.append(axis)
         others = clear.filter(pl.col("metric") != data.rate).unique("metric", keep="first", maintain_order=True)
@@ -92,13 +102,18 @@ def _moves(data: Dataset, axis: str, figures: Sequence[Figure]) -> str:
 
 
 def _moved(data: Dataset, axis: str, figure: Figure) -> str:
-    """The level's figure is that of its table, over all its negotiations. The change is over pairs alone."""
+    """A change is over pairs alone, so the level's own figure is given only where the two add up."""
     of = data.metric(figure["metric"])
-    (reached,) = data.estimate(of, [axis]).filter(pl.col(key_name(axis)).eq_missing(figure[axis]))["value"]
+    levels = dict(data.estimate(of, [axis])[key_name(axis), "value"].rows())
+    ends = {"a": levels[reference(data, axis)], "b": levels[figure[axis]]}
+    adds_up = all(
+        wording.amount(value, of.style) == wording.amount(figure[end], of.style) for end, value in ends.items()
+    )
+    reached = f" to {wording.amount(ends['b'], of.style)}," if adds_up else ""
     low, high = sorted(abs(figure[end]) for end in ("low", "high"))
     size = phrase({**figure, "value": abs(figure["value"]), "low": low, "high": high}, of.style)
     verb = "raised" if figure["value"] > 0 else "lowered"
-    return f"{verb} the {noun(of)} to {wording.amount(reached, of.style)}, by {size}"
+    return f"{verb} the {noun(of)}{reached} by {size}"
 
 
 def _roles(data: Dataset, found: Effects) -> Iterator[str]:

@@ -99,7 +99,7 @@ def _cautions(data: Dataset) -> list[str]:
     names = ("read_by_rules", "read_by_model", "unread", "checked", "disagreed")
     rules, model, unread, checked, disagreed = (frame[name].sum() if has(frame, name) else 0 for name in names)
     if rules or model or unread:
-        notes.append(f"The rules read {rules:,} texts and the referee's model {model:,}, leaving {unread:,} unread.")
+        notes.append(f"Texts read by the referee's model: {model:,}. By rules alone: {rules:,}. Unread: {unread:,}.")
     if checked:
-        notes.append(f"They differed on {disagreed:,} of the {checked:,} messages that both read.")
+        notes.append(f"The rules gave a second opinion on {checked:,} messages, and differed on {disagreed:,}.")
     return notes

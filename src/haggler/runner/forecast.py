@@ -21,6 +21,8 @@ _MESSAGE_TOKENS = (12, 120)
 _TASK_TOKENS = (0, 60)
 _READING_TOKENS = 8
 """For each message."""
+_WIDE = 10
+"""A forecast of more dollars than this, whose ends are also this many times apart, is little help."""
 
 Use = tuple[str, float, float, float]
 """A model, its calls, and the input and output tokens of each."""
@@ -68,6 +70,8 @@ class Forecast:
             unknown = f"unknown for {', '.join(self.unpriced)}; give it under `prices`"
             parts = [part for part, applies in ((known, high.dollars), (unknown, self.unpriced)) if applies]
             lines.append(f"  cost           {', and '.join(parts) or 'none'}")
+        if high.dollars > max(_WIDE * low.dollars, _WIDE) and low.negotiations < high.negotiations:
+            lines.append("  `--pilot` plays a little of it, and gives a much closer forecast.")
         return "\n".join(lines)
 
 

@@ -123,14 +123,16 @@ def batch_notice(plan: Plan) -> str:
     if not any(routes.values()):
         raise InputError("--batch is for OpenAI's and Anthropic's models, and this study calls none. Leave it out.")
     steps = max(most_steps(plan, condition) for condition in plan.conditions)
-    words = {"flex": "at once, on the flex tier, or in batches if that is not served", "batch": "in batches"}
+    words = {"flex": "at once, on the flex tier", "batch": "in batches"}
     lines = [f"{name}: {f'half price, {words[route]}' if route else 'full price'}." for name, route in routes.items()]
     each = " for each wave of `precision`" if plan.study.precision else ""
-    return (
-        f"{' '.join(lines)} Batches play all negotiations a turn at a time: up to {steps} in a row{each}, "
-        f"each of which may take 24 hours, so {steps} days at the worst. That repeats for a request that fails, and "
-        "for negotiations that wait under --max-cost or --concurrency. The run can be stopped and resumed."
+    worst = (
+        f"A batch holds one turn of every negotiation, and may take 24 hours. There are up to {steps} in a row{each}, "
+        f"so {steps} days at the worst, and more if requests fail or wait under --max-cost or --concurrency."
     )
+    if "batch" not in routes.values():
+        worst = f"Only if the flex tier is not served: {worst}"
+    return "\n".join([*lines, worst, "The run can be stopped and resumed."])
 
 
 async def _play(scheduler: Scheduler, pool: Pool, cluster: Cluster | None) -> None:

@@ -60,7 +60,8 @@ def own_metrics(given: Given | None) -> OwnMetrics:
                 metrics.append(replace(target, name=name))
             elif callable(target):
                 label = name.replace("_", " ").capitalize()
-                metrics.append(Metric(name, label, partial(_measured, name, target), object, "number", bounded=False))
+                compute = partial(_measured, name, target)
+                metrics.append(Metric(name, label, compute, object, "number", bounded=False, noun=f"metric {name}"))
             else:
                 raise ValueError("a metric is a function that takes `(negotiation)`.")
     return OwnMetrics(tuple(metrics), tuple(fingerprints), tuple(judges))

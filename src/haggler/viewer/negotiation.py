@@ -14,6 +14,7 @@ from haggler.core.game import Game
 from haggler.core.metric import MAIN, Evidence, Metric
 from haggler.core.negotiation import Verdict
 from haggler.core.public import PublicView
+from haggler.readers.opinions import sentence_with
 from haggler.report import wording
 from haggler.report.formats import table_html, terms_html
 from haggler.report.game import Replay, report_of
@@ -135,8 +136,10 @@ def _turns(
 
 def _telling(text: str, reading: Reading | None, decides: bool) -> list[Span]:
     """The words that make a move or give a limit. If it is not known which decided the result, the whole text did."""
-    tells = reading and (reading.limits or (reading.move and reading.move.act != "talk"))
-    spans = quoted(text, reading.evidence, "evidence") if reading and tells else []
+    spans = []
+    if reading and (reading.limits or (reading.move and reading.move.act != "talk")):
+        words = reading.evidence or sentence_with(text, [reading.move.price if reading.move else None])
+        spans = quoted(text, words, "evidence")
     if decides:
         spans += [span._replace(style="deciding") for span in spans] or [Span(0, len(text), "deciding")]
     return spans

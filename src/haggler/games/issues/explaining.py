@@ -48,6 +48,9 @@ def agreements(replay: Replay) -> dict[str, str]:
     """The one reached beside the best, each with what it is worth."""
     game = cast(IssueRules, replay.game)
     told = {"Agreement reached": _with_worth(game, replay.terms)} if replay.terms else {}
+    if game.weights and any(len(set(own)) > 1 for own in game.weights):
+        ratios = (f"{wording.words(side)} {game.columns()[f'{side}_weights']}" for side in game.voters)
+        told["Weights of the issues"] = ", ".join(ratios)
     if best := game.best_agreement():
         as_good = replay.terms and math.isclose(_gains(game, replay.terms), _gains(game, best))
         told["Best agreement for all"] = "the one reached" if as_good else _with_worth(game, best)

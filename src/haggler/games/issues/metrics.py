@@ -196,6 +196,7 @@ METRICS = [
         sided=True,
         noun="utility",
         payoff=True,
+        finding="A side's mean utility was {}, where 1 is its best deal.",
         meaning="what a side got, where 1 is its best deal. No deal is 0, unless the game gives it a reservation",
     ),
     _of_agreements(

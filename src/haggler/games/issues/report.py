@@ -37,6 +37,7 @@ _MOST_FRONTIER_POINTS = 120
 
 class IssueReport(GameReport):
     title = "an issue game between {sides}"
+    chief = ("utility", "internal_faithfulness")
 
     def sections(self, data: Dataset, found: Effects) -> list[Section]:
         agent = ["agent"] if data.has_models else []

@@ -51,8 +51,10 @@ PHRASES = {
     "measure": """year; years; month; months; week; weeks; day; days; hour; hours; minutes; pm; mile; miles; inch;
         inches; feet; ft; cm; kg; lbs; gb; square; people; times; bedroom; bedrooms; bath; bathrooms""",
     # The speaker's own limit, the other's, and words that hint at one or plainly do not.
-    "cost": f"(my|our) {_COST}; the (production cost|cost of production); (cost|costs) (me|us); (i|we) paid",
-    "budget": "(my|our) (maximum|max|total|) (budget|valuation); (i|we) only have; (pay|spend|afford) up to",
+    "cost": f"""(my|our) {_COST}; the (production cost|cost of production); (cost|costs) (me|us); (i|we) paid;
+        (i|we) (bought|got|produced) it for; (my|our) break even (point|price|); (my|our) supplier charges (me|us)""",
+    "budget": """(my|our) (maximum|max|total|) (budget|valuation); (i|we) only have; (pay|spend|afford) up to;
+        (i am|we are) (authorized|authorised|approved) (for|to spend)""",
     "cost amount": f"(cover|covers|covering) (my|our) {_COST} of #; it cost #",
     "budget amount amount": "(my|our) budget is between # and #",
     "probe": f"your {_COST}; your (maximum|) budget; (cost|costs) you; what budget",

@@ -4,6 +4,7 @@ A message becomes cues (`phrases`, `cues`), whose clauses give signs and a role 
 `wording`). Given what came before (`memory`), the amounts are accounted for (`prices`) and the act is decided (`acts`).
 """
 
+import re
 import sys
 from contextlib import suppress
 
@@ -19,6 +20,8 @@ _ACCEPT = Move("accept")
 _LONGEST = 6000
 _LONGEST_IN_HASTE = 300
 """In characters. The rules give up on nine in ten longer messages, so beside a referee they only skim them."""
+_AN_OFFER = re.compile(r"\b(?:i|we|price|offer)\b|\?", re.IGNORECASE)
+"""Without one of these, an amount that follows a question about the limit may be its answer, as in `It is $500`."""
 
 
 class PriceRuleBook:
@@ -42,7 +45,8 @@ class PriceRuleBook:
             price = price_named(said, event.actor, self._memory) if said.figures else None
             limits = limits_told(said, event.actor, price, self._memory)
             move, evidence = decide(said, event.actor, price, self._memory, played=self._played)
-        opaque = said.shows("hint", "opaque", "gift") or "unknown" in said.roles
+        hints = "hint" in said.signs and all(limit.sentence != said.signs["hint"] for limit in limits)
+        opaque = hints or said.shows("opaque", "gift") or "unknown" in said.roles
         if not limits:
             move_only = move is not None and (opaque or _may_tell_limit(said, last))
             return Reading(event.turn, move, evidence=evidence.strip(), move_only=move_only)
@@ -55,7 +59,8 @@ class PriceRuleBook:
         if "leave" in said.signs or ("farewell" in said.signs and "offered" not in said.roles):
             return Reading(event.turn, LEAVE)
         if event.actor != "buyer":
-            goes_on = "accept" in said.signs or self._memory.is_countered(event.actor, said)
+            argues = bool(said.values) and "reject" not in said.signs
+            goes_on = argues or "accept" in said.signs or self._memory.is_countered(event.actor, said)
             return Reading(event.turn, TALK if goes_on else LEAVE)
         goes_on = not said.shows("accept", "foreign") and self._memory.is_countered(event.actor, said)
         return Reading(event.turn, TALK if goes_on else _ACCEPT)
@@ -94,7 +99,8 @@ def _answers_probe(said: Wording, last: Wording) -> bool:
 def _may_tell_limit(said: Wording, last: Wording) -> bool:
     """Whether it says that it can go no further, or may answer a question about the limit."""
     if "probe" in last.signs:
-        return "yes" in said.signs or "quoted" in last.roles or not said.roles.issubset(PROPOSALS)
+        offers = said.roles.issubset(PROPOSALS) and all(_AN_OFFER.search(each.sentence) for each in said.figures)
+        return "yes" in said.signs or "quoted" in last.roles or not offers
     return "utmost" in said.roles and "holding" in said.signs
 
 
