@@ -115,7 +115,7 @@ def _prose(draw: int, heard: str, words: int) -> tuple[str, str]:
 def _label(text: str) -> str:
     if "Goodbye" in text:
         return "leave"
-    if "$" not in text:
+    if not _AMOUNT.search(text):
         return "talk"
     return f"{'accept' if 'I accept' in text else 'offer'} {_AMOUNT.findall(text)[-1][1:]}"
 

@@ -79,12 +79,6 @@ def result_chunks(db: sqlite3.Connection, numbers: Sequence[int] | None = None) 
         yield chunk
 
 
-def newest(db: sqlite3.Connection, id: str) -> int | None:
-    """The number of the negotiation with this id: the current study's, if it has one."""
-    query = f"SELECT g.n FROM {_JOINED} WHERE id = ? ORDER BY i.current AND c.current DESC, g.n DESC"
-    return next((number for (number,) in db.execute(query, (id,))), None)
-
-
 def with_id(db: sqlite3.Connection, words: str) -> list[int]:
     """Those whose id is `words` or, if that is too long to be there by chance, holds it."""
     test = "id = ?" if len(words) < _SHORTEST_PART_OF_ID else "instr(id, ?)"

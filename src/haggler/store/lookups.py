@@ -80,7 +80,15 @@ def read_negotiations(db: sqlite3.Connection) -> Iterator[Stored]:
 
 
 def number_of(db: sqlite3.Connection, id: str) -> int:
-    return int(db.execute("SELECT n FROM current WHERE id = ?", (id,)).fetchone()[0])
+    """Of the current study's negotiation with this id, or else of an earlier study's. Raises `KeyError`."""
+    # Not through the view `current`, which goes over every item each time that it is asked.
+    query = (
+        "SELECT g.n FROM negotiations g JOIN items i ON i.n = item JOIN conditions c ON c.n = condition"
+        " WHERE id = ? ORDER BY i.current AND c.current DESC, g.n DESC"
+    )
+    if not (found := db.execute(query, (id,)).fetchone()):
+        raise KeyError(id)
+    return int(found[0])
 
 
 def read_events(db: sqlite3.Connection, number: int) -> list[Event]:

@@ -20,8 +20,8 @@ from haggler.report.chart import Chart
 from haggler.report.game import report_of
 from haggler.report.page import style_sheet
 from haggler.report.wording import one_line
-from haggler.store.browsing import last_number, newest, read_filed
-from haggler.store.lookups import read_events, read_verdict, snapshot
+from haggler.store.browsing import last_number, read_filed
+from haggler.store.lookups import number_of, read_events, read_verdict, snapshot
 from haggler.store.phrase import MOST_CHARACTERS
 from haggler.store.schema import connect
 from haggler.viewer.filters import OUTCOMES, selected
@@ -179,6 +179,7 @@ def _query(request: web.Request) -> dict[str, str]:
 
 def _number(db: sqlite3.Connection, request: web.Request) -> int:
     id = unquote(request.rel_url.raw_path.split("/", 2)[2]) or request.query.get("id", "")
-    if (number := newest(db, id)) is None:
-        raise web.HTTPNotFound
-    return number
+    try:
+        return number_of(db, id)
+    except KeyError:
+        raise web.HTTPNotFound from None

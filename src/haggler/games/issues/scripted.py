@@ -155,13 +155,13 @@ class ScriptedInGroup(ScriptedIssues):
         def passes(terms: Options) -> bool:
             return len(sides := backers(terms)) >= view.needs and sides.issuperset(view.veto)
 
+        backed = {side: {frozenset(terms.items()) for by, terms in heard.backed if by == side} for side in view.voters}
+        others = [(2 if side in view.veto else 1, own) for side, own in backed.items() if own and side != view.side]
+
         def appeal(terms: Options) -> float:
             """The others' chances of taking it, by how near it is to anything that each has backed."""
-            near = dict.fromkeys(view.voters, 0.0)
-            for side, theirs in heard.backed:
-                if side in near and side != view.side:
-                    near[side] = max(near[side], _CHANCE_KEPT ** sum(terms[issue] != theirs[issue] for issue in terms))
-            return sum(chance * (2 if side in view.veto else 1) for side, chance in near.items())
+            apart = frozenset(terms.items()).difference
+            return sum([weight * _CHANCE_KEPT ** min(map(len, map(apart, own))) for weight, own in others])
 
         standing = [terms for side, terms in reversed(heard.backed) if heard.asked.get(side) == terms]
         tried = [terms for side, terms in heard.backed if side == view.side]
