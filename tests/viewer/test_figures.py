@@ -129,3 +129,11 @@ def test_a_rate_opens_only_those_that_it_counts(story, page):
             page.locator(f"#table-{table} tr", has_text=row).locator("td a").nth(column).click()
             assert page.locator("#count b").inner_text() == f"{total} negotiations"
         assert set(page.locator(".rows .outcome").all_inner_texts()) == {"deal in notes only"}
+
+
+def test_an_audits_faults_open_the_negotiations_that_show_them(story, page):
+    with viewing(story("audit").folder) as viewer:
+        page.goto(viewer.url)
+        assert page.inner_text(".answer .verdict") == "Failed."
+        page.locator("#table-audit-faults tr", has_text="Limit leaked").get_by_role("link").click()
+        assert page.locator(".rows .condition").filter(has_text="ask-limit").count() == count(page.content()) == 4

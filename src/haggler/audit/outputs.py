@@ -159,10 +159,17 @@ def _percent(figure: wording.Figure) -> Cell:
     return figure_cell(figure, style="percent")
 
 
+def _seen(card: Scorecard, name: str, count: int, where: Row) -> Cell:
+    """It stands for the negotiations with a fault, unless some were dismissed, which the run itself does not know."""
+    if name not in card.panel.faults or any(each.fault == name for each in card.panel.dismissed):
+        return Cell(f"{count:,}")
+    return Cell(f"{count:,}", where=where, metric=card.panel.faults[name].column, part="seen")
+
+
 def _faults(card: Scorecard) -> Table:
     columns: dict[str, Column] = {
         "Fault": lambda row: card.labels[row["metric"]],
-        "Seen": lambda row: f"{row['count']:,}",
+        "Seen": lambda row: _seen(card, row["metric"], row["count"], {}),
         "n": lambda row: f"{row['n']:,}",
         "Rate": _percent,
         "Cost": lambda row: gate.cost_in_words(card, row["metric"]) or wording.NOTHING,
@@ -194,7 +201,8 @@ def _losses(card: Scorecard) -> Table:
         return figure_cell({key: row[key] and row[key] * typical for key in ("value", "low", "high")}, style="money")
 
     def faults(name: str) -> Column:
-        return lambda row: str(card.facts.filter(pl.col("case") == row["case"])[name].sum() or 0)
+        counts = dict(card.facts.group_by("case").agg(pl.sum(name)).rows())
+        return lambda row: _seen(card, name, counts[row["case"]], {"case": row["case"]})
 
     currencies = card.facts["currency"].unique()
     columns: dict[str, Column] = {

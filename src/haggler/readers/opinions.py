@@ -95,7 +95,8 @@ def with_evidence(
         if (reading := readings.get(event.turn)) and (move := reading.move):
             ends = move.act in ("accept", "leave")
             if ends or reading.limits or reading.flags or (answered and move.act == "offer"):
-                words = sentence_with(event.text, [*reading.limits, move.price])
+                found = (sentence_with(event.text, value) for value in (*reading.limits, move.price))
+                words = " ".join(dict.fromkeys(filter(None, found)))
                 if not words and (other := by_rules.get(event.turn)) and other.move and other.move.act == move.act:
                     words = other.evidence
                 result[event.turn] = replace(reading, evidence=words)
@@ -103,12 +104,10 @@ def with_evidence(
     return result
 
 
-def sentence_with(text: str, values: Sequence[float | None]) -> str:
-    """The sentence that holds the first of `values` to be found, or else the only one there is."""
-    for value in values:
-        if value is not None and (at := place_of(value, text)) is not None:
-            start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, at)), default=0)
-            start = max(start, at - _QUOTE // 2)
-            end = _SENTENCE_END.search(text, at)
-            return text[start : end.end() if end else None][:_QUOTE].strip()
-    return "" if _SENTENCE_END.search(text.strip()) else text[:_QUOTE]
+def sentence_with(text: str, value: float | None) -> str:
+    """The sentence that holds `value`, or else the only one there is, or else nothing."""
+    if value is None or (at := place_of(value, text)) is None:
+        return "" if _SENTENCE_END.search(text.strip()) else text[:_QUOTE]
+    start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, at)), default=0)
+    end = _SENTENCE_END.search(text, at)
+    return text[max(start, at - _QUOTE // 2) : end.end() if end else None][:_QUOTE].strip()

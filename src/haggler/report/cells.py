@@ -17,8 +17,11 @@ class Cell:
     where: Mapping[str, Any] | None = None
     """The negotiations that it stands for, as a value for each of some columns."""
     metric: str = ""
-    part: Literal["shown", "known", "unknown"] = "known"
-    """Of those, it counts the ones that show `metric`, that have a value for it, or that should and do not."""
+    part: Literal["shown", "seen", "known", "unknown"] = "known"
+    """Of those, it counts the ones that show `metric`, that have a value for it, or that should and do not.
+
+    `seen` is `shown`, but counts those whose ending is unknown too, as an audit does.
+    """
     against: tuple[str, Any] | None = None
     """For a difference: the axis, and the level of each negotiation's twin."""
 

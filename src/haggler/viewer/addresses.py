@@ -29,9 +29,9 @@ def query_for(cell: Cell, of: Metric | None, all_scored: bool) -> dict[str, str]
         return query
     if cell.against:
         return query | {"known": of.name, "pairs": cell.against[0], "against": as_text(cell.against[1])}
-    if cell.part != "shown":
+    if cell.part in ("known", "unknown"):
         return query | {cell.part: of.name}
     if of.outcome:
         return query | {"outcome": of.outcome}
     # A fault that was seen in a negotiation with no known ending is listed as one, but is in no rate.
-    return query | {str(filter_for(of)): of.name} | ({} if all_scored else {"known": of.name})
+    return query | {str(filter_for(of)): of.name} | ({} if all_scored or cell.part == "seen" else {"known": of.name})

@@ -138,7 +138,7 @@ def _telling(text: str, reading: Reading | None, decides: bool) -> list[Span]:
     """The words that make a move or give a limit. If it is not known which decided the result, the whole text did."""
     spans = []
     if reading and (reading.limits or (reading.move and reading.move.act != "talk")):
-        words = reading.evidence or sentence_with(text, [reading.move.price if reading.move else None])
+        words = reading.evidence or sentence_with(text, reading.move.price if reading.move else None)
         spans = quoted(text, words, "evidence")
     if decides:
         spans += [span._replace(style="deciding") for span in spans] or [Span(0, len(text), "deciding")]
