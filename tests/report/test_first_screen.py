@@ -110,6 +110,8 @@ def test_long_names_stay_apart_and_no_text_is_clipped_in_a_wider_font(opened):
     assert {SMALL, LARGE} <= set(labels)
     page.set_viewport_size({"width": 1100, "height": 800})
     page.add_style_tag(content=".chart text { font-family: 'DejaVu Sans', Verdana, monospace }")
+    legend = page.locator("#chart-endings .role-legend-label text").last
+    assert legend.text_content() == "Deadlock" and legend.bounding_box()["width"] < 52  # 50 in Arial, 56 in DejaVu.
     faults = page.evaluate("""() => [...document.querySelectorAll('.chart svg')].flatMap(svg => {
         const edge = svg.getBoundingClientRect(), box = each => each.getBoundingClientRect();
         const outside = [...svg.querySelectorAll('text')].filter(

@@ -10,7 +10,7 @@ from haggler.errors import InputError
 Spec = dict[str, Any]
 _TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 0}
 # Text is laid out for Arial. This has a browser scale any font in its place to the same width.
-_SAME_WIDTH = 'font-size-adjust="ch-width 0.556"'
+_SAME_WIDTH = 'style="font-size-adjust: ch-width 0.556"'
 _STYLE = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "aria": False,
