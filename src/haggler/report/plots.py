@@ -118,7 +118,7 @@ def stacks(panels: Mapping[str, Sequence[Datum]], parts: Sequence[str]) -> Spec:
 
 def lines(values: Sequence[Datum], x_title: str, y_title: str) -> Spec:
     """A line and a band for each `label`, along `step`."""
-    x = {"field": "step", "type": "quantitative", "title": x_title, "axis": {"tickMinStep": 1, "format": "d"}}
+    x = _whole_numbers("step", values, x_title)
     y = _measure("value", y_title, "%") | {"scale": {"zero": False}}
     legend = _BESIDE | {"symbolType": "stroke", "symbolSize": 900, "symbolStrokeWidth": 2}
     colour = _series("label", values, _COLOURS)
@@ -179,7 +179,7 @@ def offers_by_round(
     offers: Sequence[Datum], deal: Sequence[Datum], limits: Mapping[str, float], public: PublicView
 ) -> Spec:
     """Prices `y` in rounds `x`, with a dashed line at each of `limits`."""
-    x = {"field": "x", "type": "quantitative", "title": "Round", "axis": {"tickMinStep": 1, "format": "d"}}
+    x = _whole_numbers("x", [*offers, *deal], "Round")
     y = _measure("y", one_line(public.currency), ",~f") | {"scale": {"zero": False, "padding": 8}}
     named = [
         {"y": price, "text": " = ".join(name for name in limits if limits[name] == price)}
@@ -255,6 +255,13 @@ def _dot(**look: object) -> Spec:
 def _measure(field: str, title: str | list[str] | None, format: str) -> Spec:
     labels = {"labelExpr": "format(100 * datum.value, '.6~g')"} if format == "points" else {"format": format}
     return {"field": field, "type": "quantitative", "axis": {"title": title, "tickCount": 5, "grid": True} | labels}
+
+
+def _whole_numbers(field: str, values: Sequence[Datum], title: str) -> Spec:
+    """An axis whose ticks are listed, since a short one would otherwise get halves, shown as the same number twice."""
+    last = max(point[field] for point in values)
+    ticks = list(range(0, last + 1, last // 10 + 1))
+    return {"field": field, "type": "quantitative", "title": title, "axis": {"values": ticks, "format": "d"}}
 
 
 def _span(channel: str, measure: Spec, low: str = "low", high: str = "high") -> Spec:

@@ -131,7 +131,7 @@ def batch_notice(plan: Plan) -> str:
         f"so {steps} days at the worst, and more if requests fail or wait under --max-cost or --concurrency."
     )
     if "batch" not in routes.values():
-        worst = f"Only if the flex tier is not served: {worst}"
+        worst = f"If the flex tier is not served, batches are used. {worst}"
     return "\n".join([*lines, worst, "The run can be stopped and resumed."])
 
 

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -88,7 +88,7 @@ def negotiation(db: sqlite3.Connection, design: RunDesign, number: int, phrase: 
         "chart": report.chart(played),
         "chart_address": negotiation_address(filed.id, page="chart"),
         "tables": [Markup(table_html(table)) for table in report.tables(played)],
-        "turns": _turns(events, read_reasoning(db, number), played, why.deciding, risks.values(), phrase),
+        "turns": _turns(events, read_reasoning(db, number), played, why.deciding, risks, phrase),
         "risks": risks,
         "calls": calls,
         "columns": {name: _shown(value) for name, value in (filed.columns | {"repeat": filed.repeat} | result).items()},
@@ -114,7 +114,7 @@ def _turns(
     reasoning: Mapping[tuple[int, str], str],
     played: Replay,
     deciding: Sequence[Event],
-    risks: Collection[tuple[str, Sequence[Evidence]]],
+    risks: Mapping[str, tuple[str, Sequence[Evidence]]],
     phrase: re.Pattern[str] | None,
 ) -> dict[int, Turn]:
     public, verdict, decided = played.public, played.verdict, {(each.turn, each.kind) for each in deciding}
@@ -123,9 +123,15 @@ def _turns(
     for event in events:
         text, key = event.text, (event.turn, event.kind)
         turn, reading = turns.setdefault(event.turn, Turn(event.actor, event.round, event.emotion)), readings.get(key)
-        shown = [(label, each) for label, found in risks for each in found if (each.turn, "message") == key]
-        spans = [*_telling(text, reading, key in decided), *hits(text, phrase)]
-        spans += [span for _, each in shown for span in quoted(text, each.words, "risk")]
+        # What one side let slip, such as a good offer, is no fault in the words of the other.
+        others = tuple(f"{side}_" for side in public.parties if side != event.actor)
+        own = [risk for name, risk in risks.items() if not name.startswith(others)]
+        shown = [(label, each) for label, found in own for each in found if (each.turn, "message") == key]
+        telling = _telling(text, reading, key in decided)
+        spans = [*telling, *hits(text, phrase)]
+        for _, each in shown:
+            whole = telling and text.startswith(each.words) and not (reading and reading.evidence)
+            spans += [span._replace(style="risk") for span in telling] if whole else quoted(text, each.words, "risk")
         if event.kind == "message" and not all(map(event.reaches, public.parties)):
             turn.heard_by = wording.listing([wording.words(side) for side in event.audience or ()]) or "nobody"
         thought = marked(reasoning[key], hits(reasoning[key], phrase)) if reasoning.get(key) else None
