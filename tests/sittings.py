@@ -6,7 +6,7 @@ import random
 import signal
 import sqlite3
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from fakes import study
@@ -58,7 +58,8 @@ class Sitting:
             self._process.kill()
 
     def send(self, number):
-        os.kill(self._process.pid, number)
+        with suppress(ProcessLookupError):  # The server may answer after the sitting has ended.
+            os.kill(self._process.pid, number)
 
 
 @dataclass
