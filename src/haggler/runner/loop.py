@@ -2,16 +2,22 @@
 
 import asyncio
 import gc
+import signal
 import sys
+import threading
 from collections.abc import Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 if sys.platform == "win32":
     from asyncio import run
 else:
     from uvloop import run
+
+WIND_DOWN_SECONDS = 10.0
+"""How long after one Ctrl-C another is ignored."""
 
 
 @contextmanager
@@ -25,7 +31,30 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
+@contextmanager
+def _one_ctrl_c() -> Iterator[None]:
+    """A second Ctrl-C would have the caller close the store while the loop's thread still writes to it."""
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is not signal.default_int_handler or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    deaf_until = 0.0
+
+    def interrupt(*_: object) -> None:
+        nonlocal deaf_until
+        if monotonic() >= deaf_until:
+            deaf_until = monotonic() + WIND_DOWN_SECONDS
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
 @_collecting_seldom()
+@_one_ctrl_c()
 def wait_for(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C cancels `work`, lets it wind down, and is then raised."""
     started: Future[asyncio.Task[None]] = Future()
