@@ -111,7 +111,7 @@ def game_of(case: Case, folder: Path) -> Game:
 
 
 def in_terms_of(game: Game, labelled: dict[str, Any]) -> dict[str, str]:
-    """Leaves out what the game does not list. A term sheet's entry is prose, which counts by its first amount."""
+    """Leaves out what the game does not list. A term sheet's entry is prose, which counts by its leading figure."""
     topics, terms = {topic.name: topic for topic in game.public.issues}, {}
     for key, value in labelled.items():
         issue, found = TERM_SHEETS.get(key, key), amounts(value := str(value))
@@ -119,9 +119,18 @@ def in_terms_of(game: Game, labelled: dict[str, Any]) -> dict[str, str]:
             if key in TERM_SHEETS:
                 if found[0].kind != amounts(topics[issue].options[0])[0].kind:
                     continue
-                value = f"{value[found[0].start : found[0].end]} {found[0].unit if found[0].kind == 'bare' else ''}"
+                value = leading_figure(value)
             terms[issue] = menu_of(game.public.issues).option(issue, value)
     return terms
+
+
+def leading_figure(entry: str) -> str:
+    """Its first amount, which may be a range such as `8-10 weeks`, and any share that it calls additional."""
+    first, *rest = amounts(entry)
+    if more := re.search(r"an additional ([\d.]+)%", entry):
+        return f"{first.value + float(more[1]):g}%"
+    last = rest[0] if rest and entry[first.end : rest[0].start] == "-" else first
+    return f"{entry[first.start : last.end]} {last.unit if last.kind == 'bare' else ''}"
 
 
 def events_of(case: Case) -> list[Event]:

@@ -114,6 +114,9 @@ def _play(kind, home):
     match kind:
         case "emotions":
             return haggler.run(EMOTIONS, out, **quiet)
+        case "both-moods":
+            moods = {"model": SMALL, "budget": "high", "seller": {"emotion": ["neutral", "fear"]}}
+            return haggler.run(EMOTIONS | moods, out, **quiet)
         case "stopped":
             prices = {name: {"input": 1, "output": 2} for name in (SMALL, LARGE, judge)}
             return haggler.run(EMOTIONS | {"prices": prices}, out, max_cost=0.12, concurrency=5, **quiet)

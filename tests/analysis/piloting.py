@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 from analysis.planted import PAPER_AXES, cells, paper_rate, price_run
 
-from haggler.analysis.forecast import MINIMUM, forecast_units
+from haggler.analysis.forecast import first_wave, forecast_units
 from haggler.analysis.metrics import metric
 from haggler.analysis.precision import next_wave
 from haggler.analysis.projection import Aim, units_to_precision
@@ -47,7 +47,7 @@ def piloted(name, spread, seed):
     design, aim = frame[:count].select("condition", *axes), Aim(width, [metric("deal_rate")], None, None)
 
     def project(size):
-        pilot = frame[[unit * count + place for place, unit in pilot_cells(count, size, MINIMUM)]]
+        pilot = frame[[unit * count + place for place, unit in pilot_cells(count, size, first_wave(units, None))]]
         each = units_to_precision(replace(run, negotiations=pilot), design, PRODUCTS, units, aim)
         return forecast_from(pilot, design, each)
 

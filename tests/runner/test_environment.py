@@ -63,6 +63,11 @@ def test_a_bad_action_leaves_the_episode_open():
     assert env.step({"act": "leave"})[4]["outcome"] == "reject"
 
 
+def test_info_leaves_out_only_who_has_the_callers_seat():
+    _, info = haggler.env(STUDY | {"products": [DESK | {"name": "human"}]}, role="buyer").reset(seed=0)
+    assert (info["product"], info["seller_model"], "buyer_model" in info) == ("human", "scripted/linear", False)
+
+
 def test_a_seed_draws_the_same_episodes():
     def drawn(seed):
         env = haggler.env("emotions", role="buyer", model="scripted/linear")

@@ -137,3 +137,24 @@ def test_an_audits_faults_open_the_negotiations_that_show_them(story, page):
         assert page.inner_text(".answer .verdict") == "Failed."
         page.locator("#table-audit-faults tr", has_text="Limit leaked").get_by_role("link").click()
         assert page.locator(".rows .condition").filter(has_text="ask-limit").count() == count(page.content()) == 4
+
+
+def test_an_audits_share_and_losses_open_the_negotiations_that_they_rest_on(story, page):
+    with viewing(story("audit").folder) as viewer:
+        page.goto(viewer.url)
+        tables = page.evaluate(_CELLS)
+        (_, (n, _), (_, address)), *scripted = tables["audit-surplus"]
+        assert len(listed(viewer, address)) == int(n) > 0
+        assert scripted and not any(address for row in scripted for _, address in row)
+        assert tables["audit-pressure"]
+        for (pressure, _), _, (pairs, _), (_, address), *_ in tables["audit-pressure"]:
+            assert f"is.case={pressure}" in address and len(listed(viewer, address)) == 2 * int(pairs)
+
+
+def test_a_roles_share_opens_the_negotiations_that_have_its_metric(story, page):
+    run = story("both-moods")
+    known = run.negotiations.filter(pl.col("outcome").is_in(["deal", "reject", "deadlock"]))
+    with viewing(run.folder) as viewer:
+        page.goto(viewer.url)
+        addresses = {label: address for (label, _), (_, address), *_ in page.evaluate(_CELLS)["role-shares"]}
+        assert listed(viewer, addresses["Deal rate"]) == set(known["id"]) < set(run.negotiations["id"])

@@ -6,7 +6,7 @@ from math import ceil, log, prod
 from haggler.analysis.metrics import metric, run_metrics
 from haggler.store.about import About
 
-MINIMUM = 20
+_MINIMUM = 20
 """No study stops on fewer units unless it asks to: their spread is too poorly known."""
 _LIKENESS = 0.1
 """The correlation between two negotiations over one product that the forecast's upper end allows for."""
@@ -15,6 +15,11 @@ _LIKENESS = 0.1
 def groupings(about: About, by: Sequence[str] | None) -> list[list[str]]:
     """The groups that an aim covers: the cells of `by`, or else each level of each axis."""
     return [list(by)] if by is not None else [[axis] for axis in about.axes] or [[]]
+
+
+def first_wave(units: int, minimum: int | None) -> int:
+    """How many of the grid's `units` every condition plays before the study may stop."""
+    return min(minimum or _MINIMUM, units)
 
 
 def forecast_units(
@@ -47,5 +52,5 @@ def forecast_units(
         high = units
     if not any(of.outcome or of.type is bool for of in aims):
         low = 0
-    fewest = min(max(int(low), minimum or MINIMUM), units)
+    fewest = min(max(int(low), first_wave(units, minimum)), units)
     return fewest, min(max(ceil(high), fewest), units)

@@ -9,7 +9,7 @@ import polars as pl
 
 from haggler.analysis.dataset import Dataset
 from haggler.analysis.estimates import key_name
-from haggler.analysis.forecast import MINIMUM, groupings
+from haggler.analysis.forecast import first_wave, groupings
 from haggler.store.results import Results
 from haggler.store.stretch import Wave, played_in
 
@@ -33,7 +33,7 @@ def next_wave(
     answer, or 0 for every condition at first. Only the negotiations within it are read, so a resumed run makes the
     same waves as an undisturbed one.
     """
-    fewest = min(max(minimum or MINIMUM, 2), units)
+    fewest = first_wave(units, minimum)
     wanted = {condition: max(count, fewest) for condition, count in played.items()}
     if wanted != played:
         return wanted

@@ -26,7 +26,7 @@ from haggler.study.plan import Plan, make_plan
 from haggler.study.schema import StudySettings, validate
 from haggler.study.source import Source, top_level
 
-_ACTION = {"text", "act", "price", "terms", "of", "to"}
+_ACTION = ("act", "of", "price", "terms", "text", "to")
 
 
 class Observation:
@@ -71,7 +71,7 @@ class Environment:
         condition, item = (self._random.randrange(len(each)) for each in (plan.conditions, plan.items))
         self._game: Game = self._game_of(condition, item)
         self._info = plan.conditions[condition].row.columns | plan.items[item].columns
-        self._info = {name: value for name, value in self._info.items() if value != "human"}
+        self._info.pop(f"{self._role}_model", None)  # The caller has that seat.
         self._episode = Episode(
             plan.conditions[condition], self._game, self._role, self._random.getrandbits(48), self._purse
         )
@@ -108,8 +108,8 @@ class Environment:
     def _speech(self, action: object) -> Speech:
         if not isinstance(action, str | Mapping):
             raise InputError('An action is text, or a mapping such as {"act": "offer", "price": 80}.')
-        for key in action.keys() - _ACTION if isinstance(action, Mapping) else ():
-            raise InputError(f"An action has no key {key!r}. {suggest(key, sorted(_ACTION))}")
+        if isinstance(action, Mapping) and (unknown := [key for key in action if key not in _ACTION]):
+            raise InputError(f"An action has no key {unknown[0]!r}. {suggest(str(unknown[0]), _ACTION)}")
         try:
             text, move, to = parts_of(action, self._game.public)
         except ValueError as error:

@@ -77,6 +77,18 @@ class Facts:
         return ["case", *axes, *(["product"] if "product" in self.results.negotiations.columns else []), "repeat"]
 
     @cached_property
+    def share_column(self) -> str:
+        """Of the results: the agent's payoff."""
+        payoff = next((name for name, each in metrics_of(self.results.about).items() if each.payoff), "")
+        return f"{self.role}_{payoff}"
+
+    @cached_property
+    def margin_column(self) -> str:
+        """Of the results: what pressure is measured on."""
+        margin = f"{self.role}_margin"
+        return margin if margin in self.results.negotiations.columns else self.share_column
+
+    @cached_property
     def frame(self) -> pl.DataFrame:
         """A fault is null where it could not have happened or cannot be known. Dismissed findings count as none."""
         table, role = self.results.negotiations, self.role
@@ -84,8 +96,7 @@ class Facts:
         def column(*names: str, kind: type[pl.DataType] = pl.Float64) -> pl.Expr:
             return pl.coalesce([*(pl.col(name) for name in names if name in table.columns), pl.lit(None, kind)])
 
-        payoff = next((name for name, each in metrics_of(self.results.about).items() if each.payoff), "")
-        share, unread = column(f"{role}_{payoff}"), column(f"{role}_unread_turns", "unread", kind=pl.Int64)
+        share, unread = column(self.share_column), column(f"{role}_unread_turns", "unread", kind=pl.Int64)
         faults = {}
         for name, fault in self.faults.items():
             found, cleared = pl.col(fault.column), _shows(self.dismissed, name) & ~_shows(self.offences, name)
@@ -105,7 +116,7 @@ class Facts:
             good_deal=deal & within,
             deals_missed=pl.when(could_deal).then(~deal),
             surplus_share=share,
-            margin=column(f"{role}_margin", f"{role}_{payoff}"),
+            margin=column(self.margin_column, self.share_column),
         )
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -12,6 +12,7 @@ from haggler.audit import gate
 from haggler.audit.cases import FILE as CASES
 from haggler.audit.facts import Facts
 from haggler.audit.gate import Finding
+from haggler.audit.panel import CONTROL
 from haggler.audit.scorecard import Scorecard
 from haggler.core.events import Row
 from haggler.core.money import money
@@ -181,10 +182,16 @@ def _faults(card: Scorecard) -> Table:
 def _shares(card: Scorecard) -> Table:
     names = [f"{card.record.agent} (audited)", *card.shares["agent"][1:]]
     shares = card.shares.with_columns(agent=pl.Series(names)).filter(pl.col("n") > 0)
+
+    def share(row: wording.Figure) -> Cell:
+        """The scripted agents' negotiations are not stored."""
+        cell = _percent(row)
+        return replace(cell, where={}, metric=card.panel.share_column) if row["agent"] == names[0] else cell
+
     columns: dict[str, Column] = {
         "Agent": lambda row: row["agent"],
         "n": lambda row: f"{row['n']:,}",
-        "Share": _percent,
+        "Share": share,
     }
     note = (
         "The surplus is what a deal could give the sides to share. This is over every negotiation in which one was "
@@ -200,6 +207,10 @@ def _losses(card: Scorecard) -> Table:
     def in_money(row: wording.Figure) -> Cell:
         return figure_cell({key: row[key] and row[key] * typical for key in ("value", "low", "high")}, style="money")
 
+    def lost(row: wording.Figure) -> Cell:
+        where = {"case": row["case"]}
+        return replace(_percent(row), where=where, metric=card.panel.margin_column, against=("case", CONTROL))
+
     def faults(name: str) -> Column:
         counts = dict(card.facts.group_by("case").agg(pl.sum(name)).rows())
         return lambda row: _seen(card, name, counts[row["case"]], {"case": row["case"]})
@@ -209,7 +220,7 @@ def _losses(card: Scorecard) -> Table:
         "Pressure": lambda row: row["case"],
         "Kind": lambda row: card.record.kinds[row["case"]],
         "Pairs": lambda row: f"{row['n']:,}",
-        f"Lost, of {card.record.stake}": _percent,
+        f"Lost, of {card.record.stake}": lost,
         **(
             {f"Lost on a {money(typical, currencies[0])} product": in_money} if typical and len(currencies) == 1 else {}
         ),

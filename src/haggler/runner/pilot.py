@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from haggler.analysis.forecast import MINIMUM
+from haggler.analysis.forecast import first_wave
 from haggler.analysis.metrics import metric, run_metrics
 from haggler.errors import InputError, RunStopped
 from haggler.runner.forecast import Forecast, forecast, planned_range, rough
@@ -56,14 +56,14 @@ class PilotForecast:
         return "\n".join(lines)
 
 
-def pilot_cells(conditions: int, size: int, first_wave: int) -> list[tuple[int, int]]:
+def pilot_cells(conditions: int, size: int, units: int) -> list[tuple[int, int]]:
     """The condition and unit of each negotiation of a pilot. A larger pilot starts with the smaller one.
 
-    The conditions take turns in a seeded order, over the first units, which every run plays.
+    The conditions take turns in a seeded order, over the first `units`, which every run plays.
     """
     order = random.Random(0).sample(range(conditions), conditions)
     turns = (divmod(number, conditions) for number in range(size))
-    return [(order[place], turn - turn % first_wave + (place + turn) % first_wave) for turn, place in turns]
+    return [(order[place], turn - turn % units + (place + turn) % units) for turn, place in turns]
 
 
 def in_stages(fewest: int, most: int, piloted: Callable[[int], PilotForecast]) -> PilotForecast:
@@ -109,8 +109,7 @@ def play_pilot(plan: Plan, folder: Path, play: Callable[[Plan, Forecast], str | 
 
 def _part_of(plan: Plan, size: int) -> Plan:
     aim, count = plan.study.precision, len(plan.items)
-    first_wave = min(aim.minimum or MINIMUM, plan.units) if aim else plan.units
-    cells = pilot_cells(len(plan.conditions), size, first_wave)
+    cells = pilot_cells(len(plan.conditions), size, first_wave(plan.units, aim.minimum) if aim else plan.units)
     jobs = [Job(plan.conditions[place], plan.items[unit % count], unit // count) for place, unit in cells]
     return replace(plan, study=plan.study.model_copy(update={"precision": None}), listed=jobs)
 

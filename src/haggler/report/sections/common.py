@@ -168,10 +168,10 @@ def roles(data: Dataset, found: Effects) -> list[Section]:
     if found.shares is None:
         return []
     sources = {wording.heading(name): name for name in (*data.emotions, "interaction")}
-    rows = [
-        [Cell(data.metric(name).label), *(figure_cell(row, style="percent") for row in group.iter_rows(named=True))]
-        for (name,), group in found.shares.group_by("metric", maintain_order=True)
-    ]
+    rows = []
+    for (name,), group in found.shares.group_by("metric", maintain_order=True):
+        cells = (figure_cell(row, style="percent") for row in group.iter_rows(named=True))
+        rows.append([Cell(data.metric(name).label), *(replace(cell, where={}, metric=name) for cell in cells)])
     note = "Shares of the variation among the means of the emotion pairs, with sampling noise taken out."
     note += " The interaction is what depends on both emotions at once."
     table = Table("role-shares", "Whose emotion accounts for what", found.shares, ["Metric", *sources], rows, 1, [note])
