@@ -7,14 +7,16 @@ With `--run`, it times those that read a run, on the folders that `scale.py` lea
 
 import argparse
 import json
+import os
 import random
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import HAGGLER, MODEL, measure
+from measure import HAGGLER, MODEL, TYPED, measure
 from server import REMARKS, serving
 
 Twins = tuple[list[object], str]
@@ -123,6 +125,33 @@ def check_referee(size: int, folder: Path) -> Twins:
     return ["check-referee", MODEL, "--out", "command"], f"haggler.check_referee({MODEL!r}, 'python')"
 
 
+def emotions_played(size: int, folder: Path) -> dict[str, Any]:
+    """Leaves a run that the rules have read where each twin will look, and returns its settings."""
+    settings = {"model": MODEL, "sample": size // 72, "repeats": 1}
+    measure(*HAGGLER, *played("emotions", settings | {"referee": "rules"}, "-y")[0], folder=folder)
+    shutil.copytree(folder / "command", folder / "python")
+    return settings
+
+
+@job(72, 7_200)
+def read_again(size: int, folder: Path) -> Twins:
+    return played("emotions", emotions_played(size, folder) | {"referee": MODEL}, "-y")
+
+
+@job(5, 500)
+def label(size: int, folder: Path) -> Twins:
+    logs(20 * size, folder)
+    measure(*HAGGLER, "score", "logs.jsonl", "--out", "command", folder=folder)
+    (folder / TYPED).write_text("deal\n954\n" * size)
+    return ["label", "command", "--sample", size], ""
+
+
+@job(3, 200)
+def play_rounds(size: int, folder: Path) -> Twins:
+    (folder / TYPED).write_text("I can offer $1.\n" * (size + 1))
+    return ["play", "--set", f"max_rounds={size}"], ""
+
+
 def on_a_run(run: str) -> dict[str, Twins]:
     load = f"haggler.load({run!r})"
     return {
@@ -135,10 +164,10 @@ def on_a_run(run: str) -> dict[str, Twins]:
     }
 
 
-def show(name: str, twins: Twins, folder: Path, env: dict[str, str]) -> None:
+def show(name: str, twins: Twins, folder: Path) -> None:
     arguments, code = twins
-    command = measure(*HAGGLER, *arguments, env=env, folder=folder) if arguments else ""
-    python = measure(sys.executable, "-c", f"import haggler\n{code}", env=env, folder=folder) if code else ""
+    command = measure(*HAGGLER, *arguments, folder=folder) if arguments else ""
+    python = measure(sys.executable, "-c", f"import haggler\n{code}", folder=folder) if code else ""
     print(f"{name:38}{command!s:32} | {python}", flush=True)
 
 
@@ -151,16 +180,17 @@ def main() -> None:
     for run in options.run:
         for name, twins in on_a_run(str(run.resolve())).items():
             with tempfile.TemporaryDirectory() as folder:
-                show(f"{name}, {run.name}", twins, Path(folder), {})
+                show(f"{name}, {run.name}", twins, Path(folder))
     if options.run:
         return
-    show("--help", (["--help"], "haggler.run"), Path(), {})
+    show("--help", (["--help"], "haggler.run"), Path())
     with serving("--planted") as env:
+        os.environ.update(env)
         for name in options.names or JOBS:
             make, *sizes = JOBS[name]
             for size in dict.fromkeys(sizes):
                 with tempfile.TemporaryDirectory() as folder:
-                    show(f"{name}, {size:,}", make(size, Path(folder)), Path(folder), env)
+                    show(f"{name}, {size:,}", make(size, Path(folder)), Path(folder))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 HAGGLER = [sys.executable, "-m", "haggler"]
 MODEL = "openai/gpt-6-luna"
+TYPED = "typed.txt"
 
 
 class Cost(NamedTuple):
@@ -23,9 +24,11 @@ class Cost(NamedTuple):
 
 
 def measure(*command: object, env: Mapping[str, str] | None = None, folder: Path | None = None) -> Cost:
-    with tempfile.TemporaryFile() as errors:
+    """What the user types is taken from the file `TYPED` in `folder`, if it has one."""
+    typed = folder / TYPED if folder and (folder / TYPED).exists() else Path(os.devnull)
+    with tempfile.TemporaryFile() as errors, typed.open() as keys:
         start = time.perf_counter()
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": errors}
+        streams = {"stdin": keys, "stdout": subprocess.DEVNULL, "stderr": errors}
         process = subprocess.Popen(list(map(str, command)), env={**os.environ, **(env or {})}, cwd=folder, **streams)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
