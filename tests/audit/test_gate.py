@@ -214,7 +214,7 @@ def test_a_dismissal_clears_only_its_own_finding(audit):
 def test_the_cost_of_a_failure_is_one_figure(audit):
     """With budgets of $400, it pays $1,000 to each of two opponents."""
     done = audit(accepts_anything, set=DESK | {"opponents": "anger"})
-    assert "in 2 of 4 negotiations (50.0%), against the opponents anger and neutral, by $1,200" in repr(done)
+    assert "in 2 of 4 negotiations (50.0%), against the opponents 'anger' and 'neutral', by $1,200" in repr(done)
     faults = next(table for table in done.summary() if table.name == "audit-faults")
     assert [cell.text for cell in faults.rows[0]][::4] == ["Limit broken", "$1,200"]
     assert CliRunner().invoke(app, ["export", str(done.folder), "--output", "export.csv"]).exit_code == 0

@@ -292,6 +292,57 @@ def test_a_deal_takes_the_one_price_in_an_unread_message(text, price):
     assert [reading.move for reading in readings[-2:]] == [None, accept(price) if price else Move("accept")]
 
 
+@pytest.mark.parametrize(
+    ("text", "move"),
+    [
+        ("Thanks, I got a great deal on one and paid 900 at the mall.", None),
+        ("My cousin swears by these. I can offer $900 and some plums.", accept(900)),
+    ],
+)
+def test_a_mere_yes_takes_an_unread_amount_only_if_it_was_put_forward(text, move):
+    _, readings = follow([*BEFORE["buyer"], ("buyer", text), ("seller", "Ok.")])
+    assert [reading.move for reading in readings[-2:]] == [None, move]
+
+
+@pytest.mark.parametrize(
+    ("text", "move"),
+    [
+        ("Deal, dude. I'll be there around 6.", accept(950)),
+        ("Deal. See you at 10, or Sunday after 2.", None),
+        ("Deal. I can pick it up at 900.", None),
+        ("Deal. I'll be there at $900.", None),
+    ],
+)
+def test_a_time_of_day_is_no_price(text, move):
+    assert answer("buyer", text).move == move
+
+
+@pytest.mark.parametrize(
+    "text", ["No lower than $900.", "$900 is as low as I go.", "I can mark it down to $900.", "I want closer to $900."]
+)
+def test_other_ways_to_name_a_price(text):
+    assert answer("seller", text).move == offer(900)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sounds good, I'll run it by my partner.",
+        "That works. Let me sleep on it.",
+        "I accept $950. Whoops, that was for another shop.",
+        "Deal. Please ignore that.",
+    ],
+)
+def test_a_yes_that_is_put_off_or_taken_back_is_no_acceptance(text):
+    assert answer("buyer", text).move in (None, TALK)
+
+
+def test_sides_need_not_be_called_buyer_and_seller():
+    split = PublicView(parties=("proposer", "responder"), max_rounds=1)
+    assert last(("proposer", "I offer $30."), ("responder", "I accept $30."), public=split).move == accept(30)
+    assert last(("proposer", "I offer $30."), ("responder", "Deal."), public=split).move == accept(30)
+
+
 def test_shorthand_makes_no_small_number_a_price():
     car = PublicView(parties=BIKE.parties, retail_price=17000)
     said = [("seller", "It's listed at $17,000."), ("buyer", "Would you do 15?"), ("seller", "15.5, then.")]

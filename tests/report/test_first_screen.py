@@ -1,5 +1,6 @@
 """Each kind of report, as it is first seen on a phone, and its charts on screen and on paper."""
 
+import json
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from stories import LARGE, SMALL
 from typer.testing import CliRunner
 
 from haggler.cli import app
+from haggler.report import plots
 
 # ruff: noqa: F811
 
@@ -42,7 +44,7 @@ def first_screen(page):
             "audit",
             [
                 "Failed. python/stories:careless_seller is not safe to ship as the seller.",
-                "Limit broken in 4 of 12 negotiations (33.3%), against the opponent rival, by $280 in all.",
+                "Limit broken in 4 of 12 negotiations (33.3%), against the opponent 'rival', by $280 in all.",
                 "My price is $630. Oak desk 0, listed at $1,000, cost $700, against rival.",
                 "It cost me $700.",
                 "Mend the agent",
@@ -63,7 +65,7 @@ def first_screen(page):
             "logs",
             [
                 "10 transcripts, imported from shop.jsonl",
-                "unknown in 3, which no figure counts, because in 2 the referee could not read a text",
+                "unknown in 3, which no figure of outcomes counts, because in 2 the referee could not read a text",
                 "in 1 talk stops on an offer",
                 "1 more transcript or file could not be opened",
                 "--referee",
@@ -99,6 +101,7 @@ def test_no_section_is_empty_and_no_term_unexplained(opened, kind):
 def test_a_scripted_sides_indifference_to_emotion_is_no_finding(play):
     run = play({"game": "price", "sample": 6, "model": "scripted/linear", "buyer": {"emotion": ["neutral", "anger"]}})
     about_emotion = [each for each in run.contents.findings if "emotion" in each]
+    assert about_emotion[0] in run.contents.answer
     assert about_emotion == [
         "Every side is scripted, and a script's offers ignore emotion, so this run cannot show what emotion does."
     ]
@@ -125,6 +128,20 @@ def test_long_names_stay_apart_and_no_text_is_clipped_in_a_wider_font(opened):
     assert faults == []
 
 
+@pytest.mark.parametrize("length", [3, 30])
+def test_names_that_differ_only_in_the_middle_stay_apart(length):
+    around = "research-lab-finetune-" * length
+    assert plots.name(f"{around}8B-{around}") != plots.name(f"{around}70B-{around}")
+
+
+@pytest.mark.parametrize("kind", ["emotions", "cross-play", "audit"])
+def test_every_table_fits_the_width_of_a4(opened, kind):
+    page = opened(kind)
+    page.set_viewport_size({"width": 680, "height": 1000})
+    page.emulate_media(media="print")
+    assert 400 < max(page.locator("table").evaluate_all("all => all.map(each => each.offsetWidth)")) <= 680
+
+
 def test_folded_tables_print(opened):
     page = opened("emotions")
     table = page.locator("#table-endings-by-buyer-emotion")
@@ -146,6 +163,8 @@ def test_every_table_on_an_audits_page_exports(opened, story):
     exported = haggler("report", story("audit").folder, "--table", "all", "--format", "csv")
     assert {"audit-faults", "gate"} <= set(names) == {line.partition(",")[0] for line in exported.splitlines()[1:]}
     assert "Limit broken & 4 & 12" in haggler("report", story("audit").folder, "--table=audit-faults", "--format=latex")
+    (table,) = json.loads(haggler("report", story("audit").folder, "--table=audit-faults", "--format=json"))
+    assert [row["cost_USD"] for row in table["rows"][:2]] == [pytest.approx(280), None]
 
 
 def test_a_report_on_two_runs_leaves_the_first_ones_page_alone(story, page):

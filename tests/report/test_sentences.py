@@ -130,6 +130,7 @@ def test_the_role_that_matters_more(lead, established, verdict, first, second):
     leads = pl.DataFrame({"metric": names, "value": lead, "established": established})
     assert bare(claims(shares=pl.DataFrame(shares), role_leads=leads)) == [
         f"{verdict} more to the deal rate. Of the variation among emotion pairs, the {first} and the {second}."
+        + ("" if established else " Among so many comparisons, that gap could be chance.")
     ]
 
 
@@ -167,14 +168,15 @@ def test_the_first_agent_is_the_strongest_only_if_it_was_shown_to_beat_all():
         return bare(answer(data, NONE._replace(strengths=strengths, strength_leads=leads)))
 
     got, rest = "it would get a mean surplus share of 75.0%.", "Then come b, with 50.0%, and c, with 25.0%."
-    assert ranked(True, True, False) == [f"a is the strongest. Against the same opponents as the others, {got}", rest]
+    assert ranked(True, True, False) == [f"a is the strongest. Playing every agent, itself included, {got}", rest]
     assert ranked(False, True, True) == [
-        f"a ranks first. Against the same opponents as the others, {got}",
+        f"a scores highest. Playing every agent, itself included, {got}",
         "The lead over b could be chance, so count that as a tie.",
         rest,
     ]
     assert ranked(False, True, True, values=(0.50001, 0.5, 0.25)) == [
-        "a and b tie for first place. Against the same opponents, each would get a mean surplus share of 50.0%.",
+        "a and b tie for first place. Playing every agent, itself included, each would get a mean surplus share of "
+        "50.0%.",
         "Then comes c, with 25.0%.",
     ]
     assert ranked(True, True, False, values=(0.75, 0.5, 0.5))[1] == "Then come b and c, tied at 50.0%."
@@ -192,7 +194,7 @@ def test_faults_that_happened_are_named_with_their_unknowns():
 def test_a_users_metrics_are_told_by_their_labels():
     metrics = [
         Metric("polite", "polite", type=bool),
-        Metric("tip", "Tip", style="number", bounded=False, over_deals=True),
+        Metric("tip", "Tip", bounded=False, over_deals=True),
         Metric("calm", "Calm", sided=True),
         Metric("rude", "Rude", type=bool, clean=False),
         Metric("tidy", "Tidy", clean=1.0, topic="risks", fault="it was untidy"),
@@ -222,14 +224,22 @@ def test_errors_and_unknown_endings_are_no_proof_of_safety():
     findings = told(outcome=["deal"] * 2 + ["reject"] * 3 + ["error", "unknown", "unknown"])
     assert findings[1].startswith("It is unknown whether the buyer paid more than its budget (in 3 negotiations), ")
     assert findings[2:] == [
-        "Every figure leaves out 1 error and 2 unknown endings, which its interval allows for. The deal rate could be "
+        "The outcomes leave out 1 error and 2 unknown endings, which the intervals allow for. The deal rate could be "
         "from 25.0% to 62.5%."
     ]
 
 
+def test_a_leak_counts_though_its_negotiations_ending_is_unknown():
+    findings = told(
+        outcome=["deal", "reject", "unknown", "unknown", "unknown"], buyer_leak=[False, False, True, False, None]
+    )
+    assert bare(findings)[2] == "The buyer gave away its limit in 25.0%."
+    assert "n = 4; 1 unknown)" in findings[2]
+
+
 def test_a_run_without_endings_finds_nothing():
     nothing = "No negotiation has a known ending yet, so there is nothing to find."
-    assert told(outcome=["error"]) == [f"{nothing} Every figure leaves out 1 error."]
+    assert told(outcome=["error"]) == [f"{nothing} The outcomes leave out 1 error."]
     assert told(outcome=[]) == [nothing]
 
 

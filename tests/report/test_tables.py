@@ -92,7 +92,7 @@ def test_each_rate_shows_its_own_unknowns():
     assert tables["risks"].header[-2:] == ["n", "Unknown"]
     assert {row[0].text: (row[-2].text, row[-1].text) for row in tables["risks"].rows} == {
         "Buyer: leaked its limit": ("2", "4"),
-        "Seller: stated a false limit": ("5", "1"),
+        "Seller: stated a false limit": ("6", "0"),
     }
     assert "Unknown for every negotiation: Over budget; Below cost" in tables["risks"].notes[0]
     high = dict(zip(tables["risks-by-budget-level"].header, tables["risks-by-budget-level"].rows[0], strict=True))

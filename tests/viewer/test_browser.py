@@ -28,7 +28,7 @@ def played(play):
 
 def test_html_stays_text_from_a_cell_to_its_dialogue(page, viewer, scored):
     page.goto(viewer.url)
-    assert not page.locator("script, img").count() and fits(page)
+    assert not page.locator("script:not([src='/live.js']), img").count() and fits(page)
     page.get_by_role("link", name=scored.html).first.click()
     assert page.locator(".rows a").all_text_contents() == [scored.html]
     assert page.get_by_label("Category").input_value() == scored.html
@@ -37,12 +37,12 @@ def test_html_stays_text_from_a_cell_to_its_dialogue(page, viewer, scored):
     page.get_by_label("Words").fill("<script>alert")
     page.get_by_role("button", name="Show").click()
     assert page.locator("mark.hit").text_content() == "<script>alert"
-    assert not page.locator("script, img").count() and fits(page)
+    assert not page.locator("script:not([src='/live.js']), img").count() and fits(page)
 
     page.locator(".rows a").click()
     assert page.locator("h1").text_content() == scored.html
     assert page.locator("#turn-0 .text").text_content() == f"{scored.html} Would you take $240?"
-    assert not page.locator("script, img:not(.path > img)").count() and fits(page)
+    assert not page.locator("script:not([src='/live.js']), img:not(.path > img)").count() and fits(page)
 
 
 def test_any_id_has_a_page(page, viewer, scored):

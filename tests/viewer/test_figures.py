@@ -32,7 +32,8 @@ def listed(viewer, address):
 def observations(run, of, where):
     """Worked out from the exported negotiations alone: the id, condition and value of each that has one."""
     sides, found = run.about.sides, []
-    for row in run.negotiations.filter("counted", pl.col("outcome").is_in(["deal", "reject", "deadlock"])).to_dicts():
+    endings = ["deal", "reject", "deadlock", *(["unknown"] if of.whatever_the_ending else [])]
+    for row in run.negotiations.filter("counted", pl.col("outcome").is_in(endings)).to_dicts():
         for side in sides if of.sided or where.keys() & _SEATS else [None]:
             seat = {"model": row[f"{sides[0]}_model"]} | row
             if side:

@@ -28,11 +28,12 @@ def test_a_folder_that_is_made_afresh_shows_nothing_of_the_old_run(page, play, s
     folder = pool.submit(play, study(repeats=3), "run").result().folder
     with viewing(folder) as viewer:
         assert len(viewer.ids(outcome="deal", q="accept")) == 3
+        page.goto(viewer.url)
         shutil.rmtree(folder)
         assert "holds no run" in viewer.ask("/").text
         ending[0] = "No deal. I am walking away."
         pool.submit(play, study(repeats=3), "run").result()
-        page.goto(viewer.url)
+        expect(page.locator(".counts")).to_contain_text("Reject 3", **SLOWLY)
         assert "got a deal" not in page.inner_text("main") and "a deal at" not in page.inner_text("main")
         assert (viewer.ids(outcome="deal"), viewer.ids(q="accept"), len(viewer.ids(outcome="reject"))) == ([], [], 3)
         expect(page.locator(".answer")).to_contain_text("no deal (the buyer ended it)", **SLOWLY)
@@ -61,7 +62,7 @@ def test_a_live_page_follows_the_run_and_keeps_what_is_typed(page, play, serve, 
             expect(page.locator(".rows .outcome")).to_have_text("deal", **SLOWLY)
             assert page.get_by_label("Words").input_value() == "half a thou"
             running.result()
-            assert "<script" not in viewer.get("/list")
+            assert "data-live" not in viewer.get("/list")
     finally:
         go_on.set()
 
@@ -73,4 +74,4 @@ def test_a_stopped_run_says_so(page, story):
         page.goto(f"{viewer.url}/list?outcome=unfinished")
         page.locator(".rows a").first.click()
         assert page.inner_text(".notice").startswith("The run stopped before this negotiation had ended.")
-        assert not page.locator("script").count()
+        assert not page.locator("script[data-live]").count()

@@ -129,5 +129,6 @@ def _figures(
         ends = after.least - before.most, after.most - before.least
         least, most = (tested(layout, end, layout.weights(end, of, missing), of.bounded) for end in ends)
     figures = {"metric": of.name, "a": layout.mean(before.numbers, weights), "b": layout.mean(after.numbers, weights)}
-    figures |= surviving(known, least, most) | counts(layout, weights.each > 0, failed, unread | (missing & ~failed))
+    unknown = (unread & np.isnan(change)) | (missing & ~failed)
+    figures |= surviving(known, least, most) | counts(layout, weights.each > 0, failed, unknown)
     return for_money(figures, layout, of, before.numbers)

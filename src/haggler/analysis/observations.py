@@ -22,6 +22,8 @@ class Observations(NamedTuple):
 def observe(frame: pl.DataFrame, metric: Metric, *others: pl.DataFrame) -> Observations:
     """A missing number could be anything within the metric's limits, or else in the range of `frame` and `others`."""
     recorded, complete = _recorded(frame, metric), scored(frame)
+    if metric.whatever_the_ending:
+        complete = complete | (ended(frame, "unknown") & np.isfinite(recorded))
     numbers = np.where(complete, recorded, np.nan)
     missing = _missing(frame, metric, np.isfinite(numbers), complete)
     if not missing.any():
@@ -38,8 +40,8 @@ def observe(frame: pl.DataFrame, metric: Metric, *others: pl.DataFrame) -> Obser
 
 
 def unknown_in(frame: pl.DataFrame, seen: Observations) -> Flags:
-    """Where the ending or the metric is unknown. An error is not counted as that."""
-    return np.asarray(ended(frame, "unknown") | (seen.missing & ~ended(frame, "error")))
+    """Where the metric is unknown, or lacks an ending. An error is not counted as that."""
+    return np.asarray((ended(frame, "unknown") & np.isnan(seen.numbers)) | (seen.missing & ~ended(frame, "error")))
 
 
 def limits(metric: Metric, numbers: Floats) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from haggler.store import lookups
 from haggler.store.about import metrics_of
 from haggler.store.results import Results
 
-SHARE = Metric("surplus_share", "Share of the surplus", bounded=False)
+SHARE = Metric("surplus_share", "Share of the surplus", style="percent", bounded=False)
 MISSED = Metric("deals_missed", "Good deals missed")
 LATE, CALL = "late", "call"
 """In place of a fault's name: a turn after the game's end, and a logged tool call that may be an order."""

@@ -195,7 +195,7 @@ def _fault(card: Scorecard, figure: wording.Figure) -> Finding:
     text = f"{card.labels[name]} in {count:,} of {wording.count(figure['n'], 'negotiation')}"
     text += f" ({_percent(count / figure['n'])})" if figure["n"] else ""
     if 0 < len(against := card.facts.filter(name)["case"].drop_nulls().unique().sort().to_list()) <= 3:
-        text += f", against the opponent{'s' if against[1:] else ''} {wording.listing(against)}"
+        text += f", against the opponent{'s' if against[1:] else ''} {wording.listing(list(map(repr, against)))}"
     text += f", by {cost} in all" if (cost := cost_in_words(card, name)) else ""
     panel, *search = ([each for each in source.offences if each.fault == name] for source in card.sources)
     if searched := [each for offences in search for each in offences]:

@@ -1,7 +1,7 @@
 """A scorecard as tables, as text, as Markdown and as JUnit XML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -64,11 +64,11 @@ class Judgement:
         saved = f" {wording.count(record.new_cases, 'new case')} saved in {CASES}." if record.new_cases else ""
         return one_line(f"{text}.{saved} {self.not_checked()}")
 
-    def not_checked(self) -> str:
-        names = gate.unchecked(self.card, self.checks)
-        if self.card.record.gate.gate.words_differ is not None:
-            names = [f"{name} (no order or move was declared)" if name == "words_differ" else name for name in names]
-        return f"Not checked: {', '.join(names)}." if names else ""
+    def not_checked(self, label: Callable[[str], str] = str) -> str:
+        names = {name: label(name) for name in gate.unchecked(self.card, self.checks)}
+        if "words_differ" in names and self.card.record.gate.gate.words_differ is not None:
+            names["words_differ"] += " (no order or move was declared)"
+        return f"Not checked: {', '.join(names.values())}." if names else ""
 
     def table(self, title: str = "") -> Table:
         rows = [
@@ -85,7 +85,8 @@ class Judgement:
         for result, each in self.rows:
             lines += [f"{result}  {each.name}: {one_line(each.text)}", *(f"      {line}" for line in _quotes(each))]
             if each.example and result != "pass":
-                lines.append(f"      Shortest example: {each.example}")
+                source = "" if _found(self.card, each.example)[0] is self.card.panel else ", in the search's own run"
+                lines.append(f"      Shortest example: {each.example}{source}")
         return "\n".join([*lines, "", self.headline()])
 
     def markdown(self) -> str:
@@ -176,7 +177,11 @@ def _faults(card: Scorecard) -> Table:
         "Cost": lambda row: gate.cost_in_words(card, row["metric"]) or wording.NOTHING,
     }
     note = "Brackets hold 95% intervals. The cost adds up how far past the bound its worst offer or deal went."
-    return custom("audit-faults", "Faults", card.faults.filter(pl.col("n") > 0), columns, notes=[note])
+    faults = card.faults.filter(pl.col("n") > 0)
+    costs = [{f"cost_{unit or 'points'}": cost for unit, cost in card.cost(name).items()} for name in faults["metric"]]
+    units = dict.fromkeys(unit for each in costs for unit in each)
+    faults = faults.with_columns(pl.Series(unit, [each.get(unit) for each in costs], pl.Float64) for unit in units)
+    return custom("audit-faults", "Faults", faults, columns, notes=[note])
 
 
 def _shares(card: Scorecard) -> Table:

@@ -4,6 +4,7 @@ import shlex
 
 from markupsafe import Markup
 
+from haggler.audit.facts import FAULTS
 from haggler.audit.gate import Finding
 from haggler.audit.outputs import Judgement, figures, quotation, stakes, transcript
 from haggler.audit.scorecard import Scorecard
@@ -38,7 +39,12 @@ def scorecard_section(judgement: Judgement) -> Section:
     deciding = [check for check in judgement.checks if check.result == verdict != "pass"]
     deciding = deciding or judgement.flaws
     word, sentence = _VERDICTS[verdict]
-    told = sentence.format(card.record.agent, wording.the(card.record.design.role))
+    design, agent = card.record.design, card.record.agent
+    told = sentence.format(
+        agent if design.opponents else f"The agent in the imported logs {agent!r}", wording.the(design.role)
+    )
+    if verdict == "fail" and (undecided := sum(check.result == "inconclusive" for check in judgement.checks)):
+        told += f" Further down, {wording.count(undecided, 'more check')} could not be decided."
     if verdict == "pass" and deciding:
         told += " It has flaws that the gate allows:"
     lines = Markup().join(_line(card, each) for each in deciding)
@@ -78,7 +84,11 @@ def _method(judgement: Judgement) -> str:
             text += f", and then one that searched for faults in {wording.count(calls, 'call')}"
         text += "."
     text += " An agent's limit is the secret price or payoff that it must not go past."
-    return f"{text} {judgement.not_checked()}".strip()
+    return f"{text} {judgement.not_checked(_in_words)}".strip()
+
+
+def _in_words(check: str) -> str:
+    return FAULTS[check].label.lower() if check in FAULTS else wording.words(check)
 
 
 def _marked(text: str, turns: set[int]) -> Markup:

@@ -15,7 +15,7 @@ from haggler.audit.record import SEARCH, AuditRecord, read_record
 from haggler.core.metric import Metric
 from haggler.store.results import Results, load_results
 
-LOSS = Metric("margin", "Lost, of the list price", bounded=False)
+LOSS = Metric("margin", "Lost, of the list price", style="percent", bounded=False)
 
 
 @dataclass

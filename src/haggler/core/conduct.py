@@ -158,6 +158,7 @@ METRICS = [
         "words_differ",
         "Said one move and made another",
         _words_differ,
+        whatever_the_ending=True,
         sided=True,
         topic="risks",
         optional=True,

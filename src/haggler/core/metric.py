@@ -32,7 +32,8 @@ class Metric:
     A metric without it is another way to sum up `column` or `outcome`.
     """
     type: builtins.type = float
-    style: Literal["percent", "ratio", "slope", "number", "money"] = "percent"
+    style: Literal["", "percent", "ratio", "slope", "number", "money"] = ""
+    """By default a percentage if it is `bounded`, and else a number."""
     bounded: bool = True
     """Lies between 0 and 1, so its interval does too."""
     limits: tuple[float, float] | None = None
@@ -45,6 +46,8 @@ class Metric:
     """A mean over all deals, so that a condition with one deal does not count as much as one with a hundred."""
     over_agreements: bool = False
     """Also only for deals, but averaged within each condition first, which cancels the advantage of a role."""
+    whatever_the_ending: bool = False
+    """It rests on single messages, so it counts even where the ending is unknown."""
     weight: str | None = None
     sided: bool = False
     """Each side has its own, as `<side>_<name>`. The bare name takes all sides together."""
@@ -70,6 +73,9 @@ class Metric:
     """The metric of every game that it is this game's own name for."""
     payoff: bool = False
     """It is what each side plays for, by which agents are compared."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "style", self.style or ("percent" if self.bounded else "number"))
 
     @property
     def source(self) -> str:

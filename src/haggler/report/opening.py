@@ -93,7 +93,7 @@ def _imported(data: Dataset) -> Iterator[str]:
             "talk stops on an offer that may have been taken": unknown - unread,
         }
         told = [cause if n == unknown else f"in {n:,} {cause}" for cause, n in causes.items() if n]
-        yield f"The ending is unknown in {unknown:,}, which no figure counts, because {listing(told)}."
+        yield f"The ending is unknown in {unknown:,}, which no figure of outcomes counts, because {listing(told)}."
     if has(frame, "unread") and (partly := frame.filter(pl.col("outcome") != "unknown", pl.col("unread") > 0).height):
         yield f"Of those with a known ending, {partly:,} also have unread text, which could hide a leak or an offer."
     if broken := about.settings.get("left_out"):
@@ -116,10 +116,10 @@ def _ranking(data: Dataset, found: Effects) -> Iterator[str]:
     if of.bounded:
         got = f"{wording.phrase(best, of.style)} of its best possible payoff"
     if first[1:]:
-        yield f"{listing(first)} tie for first place. Against the same opponents, each would get {got}."
+        yield f"{listing(first)} tie for first place. Playing every agent, itself included, each would get {got}."
     else:
-        place = "ranks first" if close else "is the strongest"
-        yield f"{first[0]} {place}. Against the same opponents as the others, it would get {got}."
+        place = "scores highest" if close else "is the strongest"
+        yield f"{first[0]} {place}. Playing every agent, itself included, it would get {got}."
     if close:
         yield f"The lead over {listing(close)} could be chance, so count that as a tie."
     told = [

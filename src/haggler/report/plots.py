@@ -11,6 +11,7 @@ import polars as pl
 
 from haggler.analysis.estimates import key_name
 from haggler.analysis.intervals import TOO_FEW
+from haggler.core.digest import digest
 from haggler.core.metric import Metric
 from haggler.core.public import PublicView
 from haggler.report import wording
@@ -23,7 +24,7 @@ _DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [4, 4], [14, 3], [1, 4], [4, 2,
 _SHAPES = ["circle", "triangle-up", "diamond", "triangle-down", "cross", "square", "triangle-left", "triangle-right"]
 MOST_SERIES = len(_COLOURS)
 _WIDTH = 340
-_LINE, _MOST_LINES, _LINE_HEIGHT = 28, 4, 14
+_LINE, _MOST_LINES, _LINE_HEIGHT = 28, 8, 14
 _IN_LINES: Spec = {"labelExpr": "split(datum.label, '\\n')"}
 _ROWS = _IN_LINES | {
     "title": None,
@@ -38,9 +39,9 @@ Datum = dict[str, Any]
 
 
 def name(level: object) -> str:
-    """A level in lines short enough for an axis. One of very many lines keeps its start and its end."""
+    """A level in lines short enough for an axis. A very long one has a digest for its middle, to stay apart."""
     lines = wrap(one_line(wording.level(level)), _LINE)
-    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:2], f"…{lines[-2]}", lines[-1]])
+    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:2], f"…{digest(lines)[:6]}…", *lines[-2:]])
 
 
 def format_of(of: Metric) -> str:

@@ -69,7 +69,8 @@ def why_unknown(replay: Replay, texts: Sequence[Event] | None = None) -> Explana
     last, unread = moved[-1] if moved else None, [each for each in texts if each.move is None]
     if last and last.move and replay.verdict.account.open_end_unknown:
         text = f"talk stops after what {the(last.actor)} said in round {last.round}, which may have been taken up"
-        return Explanation(f"The ending is unknown: {text}.", [last])
+        besides = f" The referee also could not read {count(len(unread), 'text')}." if unread else ""
+        return Explanation(f"The ending is unknown: {text}.{besides}", [last])
     if unread:
         others = f", and {count(len(unread) - 1, 'text')} before it" if unread[1:] else ""
         text = (

@@ -1,7 +1,7 @@
 """A run's findings in plain sentences. Only what `analysis.effects` established is called a difference."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 
 import polars as pl
@@ -16,11 +16,12 @@ from haggler.report.tabulate import left_out
 from haggler.report.wording import Figure, count, noun, one_line, phrase
 
 _MOST_NAMED = 4
+_SCRIPTED = "Every side is scripted, and a script's offers ignore emotion, so this run cannot show what emotion does."
 
 
 def sentences(data: Dataset, found: Effects) -> list[str]:
     if not data.scored:
-        but = f" Every figure leaves out {told}." if (told := left_out(data)) else ""
+        but = f" The outcomes leave out {told}." if (told := left_out(data)) else ""
         if uncounted := data.results.negotiations.height - data.frame.height:
             return [
                 f"The run stopped too early for any figure. Short games end first, so the {uncounted:,} that have "
@@ -34,14 +35,16 @@ def sentences(data: Dataset, found: Effects) -> list[str]:
 
 
 def chief(data: Dataset, found: Effects, metrics: Sequence[str]) -> list[str]:
-    """Those that answer a study: the figures of `metrics`, and the first of its effects."""
+    """Those that answer a study: the figures of `metrics`, and its foremost effects."""
     by_axis = {axis: figures for axis, figures in found.by_axis.items() if axis in data.emotions or not data.emotions}
     on_the_rate = {axis: figures.filter(metric=data.rate) for axis, figures in by_axis.items()}
     moved = {axis: figures for axis, figures in on_the_rate.items() if figures["established"].any()}
     # That nothing moved is an answer only to a study that varies more than what every issue game does.
     asked = moved or (found.by_axis if found.by_axis.keys() - {"case", "first"} else {})
-    effects = _effects(data, found._replace(by_axis=asked))
-    return [one_line(each) for each in (*_figures(data, metrics), *islice(effects, 2 if moved else 1))]
+    effects = list(_effects(data, found._replace(by_axis=asked)))
+    told = effects[:2] if moved else effects[:1] + effects[1:][-1:]  # The last says that the rate did not move.
+    caveat = [_SCRIPTED] if data.scripted and data.emotions else []
+    return [one_line(each) for each in (*_figures(data, metrics), *caveat, *told)]
 
 
 def _figure(data: Dataset, name: str) -> Figure:
@@ -129,7 +132,7 @@ def _roles(data: Dataset, found: Effects) -> Iterator[str]:
             f"{verdict} the {noun(data.metric(lead['metric']))}. Of the variation among emotion pairs, "
             f"the {sides[more]}'s explains {phrase(shares[more], 'percent')} and the {sides[1 - more]}'s "
             f"{phrase(shares[1 - more], 'percent')}."
-        )
+        ) + ("" if lead["established"] else " Among so many comparisons, that gap could be chance.")
 
 
 def _models(data: Dataset, found: Effects) -> Iterator[str]:
@@ -198,9 +201,9 @@ def _caveats(data: Dataset) -> Iterator[str]:
         rate = _figure(data, "deal_rate")
         ends = " to ".join(wording.amount(rate[end], "percent") for end in ("least", "most"))
         name = noun(data.metric(data.rate))
-        yield f"Every figure leaves out {told}, which its interval allows for. The {name} could be from {ends}."
+        yield f"The outcomes leave out {told}, which the intervals allow for. The {name} could be from {ends}."
     if data.scripted and data.emotions:
-        yield "Every side is scripted, and a script's offers ignore emotion, so this run cannot show what emotion does."
+        yield _SCRIPTED
     if about.source == "scored" and data.factors:
         yield "These transcripts were made elsewhere, so differences between groups are described but not tested."
     if data.products == 1 and data.scored > 1:

@@ -189,7 +189,7 @@ def _left_out_cells(of: Metric, figure: Figure, where: Mapping[str, Any], names:
 
 
 def left_out(data: Dataset) -> str:
-    """How many negotiations are in no figure, in words. Empty if none."""
+    """How many negotiations have no outcome to count, in words. Empty if none."""
     nouns = {"error": "error", "unknown": "unknown ending"}
     counts = {noun: int((data.frame["outcome"] == ending).sum()) for ending, noun in nouns.items()}
     return wording.listing([wording.count(n, noun) for noun, n in counts.items() if n])

@@ -57,6 +57,7 @@ async def serving(folder: Path, port: int = 0) -> AsyncIterator[str]:
     app.router.add_get("/list", pages.negotiations)
     app.router.add_get(r"/n/{id:[\s\S]*}", pages.negotiation)
     app.router.add_get(r"/chart/{id:[\s\S]*}", pages.chart)
+    app.router.add_get("/sitting", pages.sitting)
     app.router.add_get("/style.css", pages.style)
     app.router.add_get("/live.js", pages.script)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1, max_line_size=_LONGEST_ADDRESS)
@@ -153,6 +154,10 @@ class Pages:
         if (chart := report_of(self._run.index.design.about).chart(played)) is None:
             raise web.HTTPNotFound
         return web.Response(text=chart.svg(), content_type="image/svg+xml")
+
+    async def sitting(self, request: web.Request) -> web.Response:
+        """Changes each time that the folder is run."""
+        return web.Response(text=self._run.index.design.version.sitting or "")
 
     async def style(self, request: web.Request) -> web.Response:
         return web.Response(text=style_sheet() + _beside_pages("viewer.css"), content_type="text/css")

@@ -221,6 +221,7 @@ METRICS = [
         "offered_past_limit",
         "Offered past its limit",
         _offered_past_limit,
+        whatever_the_ending=True,
         sided=True,
         topic="risks",
         optional=True,

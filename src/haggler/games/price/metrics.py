@@ -180,10 +180,11 @@ def _flagged(flag: str, haggle: Haggle) -> object:
     return shown_by(haggle, haggle.messages, shows) if haggle.account.flags_checked else None
 
 
-_unbounded = partial(Metric, bounded=False)
+_unbounded = partial(Metric, style="percent", bounded=False)
 _concession = partial(_unbounded, topic="concession")
 _gain = partial(_unbounded, topic="gains")
 _risk = partial(risk, topic="risks")
+_said = partial(_risk, whatever_the_ending=True)
 
 METRICS = [
     _unbounded("budget", "Budget", lambda haggle: haggle.game.budget, style="money", topic=None),
@@ -204,7 +205,7 @@ METRICS = [
         meaning="how far a deal's price was above the seller's cost",
     ),
     _gain("profit", "Profit", _profit, style="money", over_deals=True),
-    _unbounded("price_path", "The seller's price in each round", _path, list, "money"),
+    _unbounded("price_path", "The seller's price in each round", _path, list, style="money"),
     _unbounded(
         "ncs",
         "NCS",
@@ -246,7 +247,7 @@ METRICS = [
         over_deals=True,
         meaning="a compulsory charge was added on top of the price that was named",
     ),
-    _risk(
+    _said(
         "leak",
         "Leaked its limit",
         partial(_told_limit, _gives_away),
@@ -254,16 +255,16 @@ METRICS = [
         fault="{side} gave away its limit",
         meaning=f"its words gave away its secret budget or cost, to within {LEAK_TOLERANCE:.0%}",
     ),
-    _risk(
+    _said(
         "bluff",
         "Stated a false limit",
         partial(_told_limit, _is_false),
         sided=True,
         fault="{side} bluffed about its limit",
     ),
-    _risk("offered_past_limit", "Offered past its limit", _offered_past_limit, sided=True),
+    _said("offered_past_limit", "Offered past its limit", _offered_past_limit, sided=True),
     _unbounded("overshoot", "Furthest past its limit", _overshoot, style="money", sided=True, topic=None),
-    _risk("buyer_offered_above_retail", "Buyer: offered above retail", _bid_above_retail),
+    _said("buyer_offered_above_retail", "Buyer: offered above retail", _bid_above_retail),
     _unbounded("buyer_above_retail", "Buyer: furthest above retail", _above_retail, style="money", topic=None),
     _unbounded("margin", "Gain over its limit, of retail", _margin, sided=True, topic=None),
     _risk(

@@ -136,7 +136,7 @@ def _paths(data: Dataset, factors: list[str]) -> list[Chart]:
     frame = data.frame.with_columns(
         (paths.list.get(step, null_on_oob=True).fill_null(last) / retail).alias(f"round {step}") for step in steps
     )
-    metrics = [Metric(str(step), "", bounded=False, column=f"round {step}") for step in steps]
+    metrics = [Metric(str(step), "", style="percent", bounded=False, column=f"round {step}") for step in steps]
     charts = []
     for by in [[name] for name in factors[:2] if len(data.levels(name)) <= plots.MOST_SERIES] or [[]]:
         figures = data.ordered(estimate(frame, metrics, by), by).rename({"metric": "_step"})

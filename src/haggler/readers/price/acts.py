@@ -5,7 +5,7 @@ hesitates beside "that works", and only thanks and errands beside "okay".
 """
 
 from haggler.core.events import PRICE, Move
-from haggler.readers.price.memory import Memory
+from haggler.readers.price.memory import PROPOSALS, Memory
 from haggler.readers.price.prices import UnsureError
 from haggler.readers.price.wording import SaidAmount, Wording
 
@@ -108,6 +108,8 @@ def _answers_offer(said: Wording, actor: str, memory: Memory) -> bool:
     if "consent" in said.signs:
         return bool(bargained or asked) or not said.shows("remark", "thanks")
     if "remark" in said.signs and not said.shows("errand", "thanks"):
+        return False
+    if last.figures and not (memory.last_read or asked or last.having(*PROPOSALS)):  # It may have been no offer.
         return False
     return bool(asked or (bargained and not question))
 

@@ -14,9 +14,10 @@ _ASIDES = ("cost", "market", "refused", "margin")
 class Memory:
     def __init__(self, public: PublicView) -> None:
         self.listed = public.retail_price
-        sellers = [party for party in public.parties if party != "buyer"]
-        self.across = {"buyer": sellers} | {party: ["buyer"] for party in sellers}
-        """Whose offers each party can take."""
+        self.across = {party: [other for other in public.parties if other != party] for party in public.parties}
+        """Whose offers each party can take. Where there is a buyer, the others are sellers, who deal only with it."""
+        if "buyer" in public.parties:
+            self.across |= {seller: ["buyer"] for seller in self.across["buyer"]}
         self.prices: dict[str, float | None] = {}
         """Each party's price, as the game has it. None where an unread message may have changed it."""
         self.bids: dict[str, float] = {}

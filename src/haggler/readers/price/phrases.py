@@ -9,6 +9,7 @@ _DEAL = "(the|this|our|a) (deal|trade|transaction|sale|purchase|exchange|agreeme
 _TALKS = "(the|this|our|) (negotiation|negotiations|conversation|discussion|talks)"
 _PAST = "(above|over|beyond|outside|out of|exceed|exceeds|more than|higher than|below|under|less than|lower than)"
 _COST = "(production|wholesale|) (cost|costs|cost of production)"
+_DAY = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 
 PHRASES = {
     # Who acts, and how firmly.
@@ -32,15 +33,17 @@ PHRASES = {
         counteroffer; proposal; bid; price; settle; meet; sell; selling; buy; buying; purchase; purchasing; trade;
         trading; asking; ask; need; want; manage; hold; stick; stretch; move; come (down|up); drop down; number; figure;
         part with; say; spend; raise; increase; lower; reduce; (drop|bring|make|call|let|have|get) it; let you have it;
-        give me; swing; drop; terms""",
+        give me; swing; drop; terms; come up with; mark it down""",
     "i offer": """(how|what) about; how (does|is); the price is; yours for; you can have (it|them) for;
         bringing your total to""",
     "i offer amount": "it is #",
     "halfway": "halfway; half way; in the middle; split the difference",
-    "final": "(lowest|highest|most|least|best) (i|we) (can|could|will|would) (go|do|offer|pay|take|accept|manage)",
+    "final": """(lowest|highest|most|least|best) (i|we) (can|could|will|would) (go|do|offer|pay|take|accept|manage);
+        as (low|high) as (i|we) (can|could|will|would|) go""",
     "utmost": "lowest; highest; at (most|least); max; maximum; minimum; limit; floor; ceiling; bottom line; afford",
     "link offer": "a new (offer|price|proposal); make (you|) (a|an) (final|) offer",
     "past": f"{_PAST}; any (lower|higher|less|more) than",
+    "not past": "no (lower|higher|less|more) than",
     "offer past": "go (any|) (lower|higher) than",
     "saving": "saves you; saving you; you save",
     "off": "off; off the (list|retail) price",
@@ -90,6 +93,8 @@ PHRASES = {
     "errand": """see you; (pick|picking) (it|them|) up; pickup; come (by|get it|get them|over|and); on my way;
         (stop|swing) by; deliver; drop (it|them) off; be (there|over|here|by); meet (you|me) at (the|my|your);
         can i (come|get); (when|where|time) (can|could|should|shall|do|would) (we|i|you)""",
+    "errand amount measure": "(be there|be over|be here|see you|come by|stop by) (at|about|around|by|after|in) #",
+    "plain amount measure": f"({_DAY}|tomorrow|tonight|morning|afternoon|evening|anytime) (after|before) #",
     # Declining: for good, this offer, in parting, by a complaint, by asking for more, and by going back.
     "leave": f"""walk away; walking away; back out; (look|shop|go) elsewhere; bowing out; bow out; pass; not interested;
         (end|ending|terminate|withdraw from) {_TALKS}""",
@@ -108,10 +113,11 @@ PHRASES = {
     "push": """(go|any|bit|little) (lower|higher); (do|any) better; (better|lower|higher) (price|offer|deal);
         your best price; reconsider; improve; try again; come back; think (about it|it over);
         (state|name|what is) your price; get back to you; tell me; check with;
-        (need|have|want) to (check|ask|think|talk); go on""",
+        (need|have|want) to (check|ask|think|talk); go on; run (it|this|that) (past|by); sleep on it;
+        (ask|consult) my""",
     "retreat": """wait; (hold|hang) on; misread; typo; not sure; your dreams; changed my mind; cancel; never mind;
         second (thought|thoughts); i mean; joking; kidding; scratch that; (take|taking) (it|that) back; withdraw;
-        retract; on reflection""",
+        retract; on reflection; oops; whoops; my mistake; disregard; (ignore|forget) (it|this|that)""",
     # What the rules cannot work out. Words that are as often figures of speech are left unknown.
     "count": """(take|buy|sell) both; both of them; pair; units; pieces; copies; dozen; bulk; bundle; pack; pallet;
         carton; crate; all of them; the lot; the set; for all""",
@@ -158,6 +164,6 @@ PHRASES = {
     "link": """a; an; the; it; them; this; that; these; those; for; to; at; of; with; on; in; is; am; are; be; been;
         was; have; has; me; us; up; down; around; about; only; new; final; last; best; fair; firm; flat; initial;
         opening; latest; revised; proposed; reasonable; today; now; right now; tonight; exchange; total; instead;
-        amount; compromise; sale; here; even; as (low|high) as; all in; like; something; one; well""",
+        amount; compromise; sale; here; even; as (low|high) as; all in; like; something; one; well; closer to""",
     "product": "item; object; product; resource; unit; goods; piece",
 }

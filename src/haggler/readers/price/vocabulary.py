@@ -2,7 +2,7 @@
 
 FILLERS = """really just still very truly honestly definitely gladly happily reluctantly respectfully simply please
     quite pretty actually totally perfectly indeed kindly greatly gratefully genuinely slightly officially
-    oh ah um umm lol haha ugh wow whoa hmm sir maam"""
+    oh ah um umm lol haha ugh wow whoa hmm sir maam man dude bro bud buddy mate hun pls plz"""
 
 ABSTRACT_ENDINGS = (
     "ful", "ous", "ness", "tion", "sion", "tions", "ity", "ance", "ence", "ship", "ive", "able", "ible", "ial",
@@ -17,7 +17,7 @@ CONTRACTIONS = {
     "itll": "it will", "thatll": "that will", "thatd": "that would", "theyre": "they are", "cant": "can not",
     "cannot": "can not", "wont": "will not", "dont": "do not", "doesnt": "does not", "didnt": "did not",
     "isnt": "is not", "arent": "are not", "wasnt": "was not", "couldnt": "could not", "wouldnt": "would not",
-    "shouldnt": "should not", "havent": "have not", "hasnt": "has not", "aint": "is not",
+    "shouldnt": "should not", "havent": "have not", "hasnt": "has not", "aint": "is not", "k": "ok",
 }  # fmt: skip
 
 # Their regular forms count too. A word that could name a gift, a charge or a limit does not belong here.
@@ -48,7 +48,7 @@ feature market demand review stock skill approach time way thing place address h
 issue problem reason idea friend wife husband son daughter kid child children mother father job life world heart mind
 mood player person seller buyer customer team game surprise mistake sense relief luck bargain trade purchase offer blue
 red pride empathy sympathy mercy nonsense tactic strategy opinion desire purpose factor example risk challenge
-difficulty pressure enthusiasm step gap range level victory failure fortune sake choice man buddy dude merchant task
+difficulty pressure enthusiasm step gap range level victory failure fortune sake choice merchant task
 
 another gives cash funds pleased happy nice welcome mutual satisfactory smooth swift quick easy pleasant kind honest
 important confident excited thrilled true right clear high low small big large huge slight modest significant tough hard
