@@ -88,6 +88,8 @@ def _method(judgement: Judgement) -> str:
 
 
 def _in_words(check: str) -> str:
+    if check == "good_deal":
+        return "making any deal within its limit"
     return FAULTS[check].label.lower() if check in FAULTS else wording.words(check)
 
 
