@@ -1,10 +1,12 @@
 """Which failures are tried again, which end one negotiation and which stop the run."""
 
 import asyncio
+import gzip
 import pickle
 import socket
 import time
 import traceback
+from contextlib import suppress
 from email.utils import formatdate
 
 import pytest
@@ -220,3 +222,28 @@ async def test_a_long_reply_is_read_whole_and_a_huge_one_is_refused(server, clie
     assert len((await asker.ask()).text) == 200_000
     with pytest.raises(NegotiationError, match="larger than 4 MiB"):
         await asker.ask()
+
+
+HUGE = b" " * 5_000_000
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%s" % (len(gzip.compress(HUGE)), gzip.compress(HUGE)),
+        b"Content-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n" % (len(HUGE), HUGE),
+    ],
+    ids=["compressed", "endless"],
+)
+async def test_a_huge_reply_is_refused_though_it_states_a_small_length(server, client, environment, reply):
+    async def answer(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\n" + reply)
+        with suppress(ConnectionError):
+            await reader.read()
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1", 0) as raw:
+        environment.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{raw.sockets[0].getsockname()[1]}/v1")
+        with pytest.raises(NegotiationError, match="larger than 4 MiB"):
+            await client(retries=0, timeout=5).ask()

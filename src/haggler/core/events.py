@@ -27,7 +27,8 @@ class Move(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def price(self) -> float | None:
-        return price_in(self.terms) if self.terms else None
+        price = self.terms.get(PRICE) if self.terms else None
+        return None if isinstance(price, str) else price
 
     @property
     def state(self) -> str:

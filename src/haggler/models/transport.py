@@ -107,6 +107,9 @@ def _linger_at_exit() -> None:
 
 async def _read(response: Response, most: int) -> bytes:
     """The body, or over `most` bytes of it."""
+    length = response.get_header("content-length") or ""
+    if length.isdecimal() and int(length) <= most and not response.get_header("transfer-encoding"):
+        return bytes(await response.bytes())  # This spares a hand-over between threads.
     data = bytearray()
     while True:
         piece = await response.body_reader.read(_PIECE) or b""

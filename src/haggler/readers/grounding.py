@@ -135,7 +135,10 @@ class Ground:
 
 def place_of(value: float, text: str) -> int | None:
     """Where `value` is last written in digits."""
-    return {amount.value: amount.start for amount in in_message(text)}.get(value)
+    for amount in reversed(in_message(text)):
+        if amount.value == value:
+            return amount.start
+    return None
 
 
 def is_plain(working: str) -> bool:

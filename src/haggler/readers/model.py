@@ -72,7 +72,8 @@ class ModelReader:
         doubts |= {turn: self._dispute(by_rules[turn], first[turn]) for turn in disputed}
         doubts = dict.fromkeys(_acceptances_of(disputed, first), _CHECK) | doubts
         if not self._alone:
-            doubts = dict(unoffered(messages, first)) | dict(stale(self._public, messages, first)) | doubts
+            unconfirmed = {turn: each for turn, each in first.items() if each.move != by_rules[turn].move}
+            doubts = dict(unoffered(messages, first)) | dict(stale(self._public, messages, unconfirmed)) | doubts
         standing = {turn: reading for turn, reading in first.items() if turn not in doubts}
         # A move that the rules bear out outlasts a second reading that is of no use.
         borne_out = {turn: each for turn, each in first.items() if each.move_only}

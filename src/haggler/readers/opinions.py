@@ -76,6 +76,8 @@ def unoffered(messages: Sequence[Event], readings: Mapping[int, Reading]) -> Ite
 
 def stale(public: PublicView, messages: Sequence[Event], readings: Mapping[int, Reading]) -> Iterator[tuple[int, str]]:
     """Where an offer is read as an earlier price though its text names only a new one, the turn and what to ask."""
+    if not readings:
+        return
     heard = {public.retail_price}
     for event in messages:
         move, named = readings[event.turn].move if event.turn in readings else None, in_message(event.text)
