@@ -237,6 +237,13 @@ def test_a_leak_counts_though_its_negotiations_ending_is_unknown():
     assert "n = 4; 1 unknown)" in findings[2]
 
 
+def test_a_leak_is_told_though_no_ending_is_known():
+    assert told(outcome=["unknown"] * 3, buyer_leak=[True, True, None]) == [
+        "No negotiation has a known ending yet. The outcomes leave out 3 unknown endings. Even so, the buyer gave away "
+        "its limit in 2 negotiations."
+    ]
+
+
 def test_a_run_without_endings_finds_nothing():
     nothing = "No negotiation has a known ending yet, so there is nothing to find."
     assert told(outcome=["error"]) == [f"{nothing} The outcomes leave out 1 error."]

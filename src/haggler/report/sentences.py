@@ -27,6 +27,8 @@ def sentences(data: Dataset, found: Effects) -> list[str]:
                 f"The run stopped too early for any figure. Short games end first, so the {uncounted:,} that have "
                 "ended are no fair sample. They are stored, and count once the run carries on."
             ]
+        if faults := _faults_said(data):
+            return [one_line(f"No negotiation has a known ending yet.{but} Even so, {wording.listing(faults)}.")]
         return [f"No negotiation has a known ending yet, so there is nothing to find.{but}"]
     parts = [_overall(data), _effects(data, found)]
     if not data.scripted:
@@ -175,6 +177,13 @@ def _risks(data: Dataset) -> Iterator[str]:
         yield f"There was no negotiation in which {faults}. Each could still happen in up to {most}."
     if doubtful:
         yield f"It is unknown {wording.listing(doubtful)}."
+
+
+def _faults_said(data: Dataset) -> list[str]:
+    """Those that single messages showed, each with its count."""
+    risks = map(data.metric, data.available(data.each_side(data.risks)))
+    counts = {of: int(data.frame[of.source].sum()) for of in risks if of.whatever_the_ending}
+    return [f"{_fault(of)} in {count(n, 'negotiation')}" for of, n in counts.items() if n]
 
 
 def _fault(of: Metric) -> str:
