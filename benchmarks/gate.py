@@ -78,7 +78,7 @@ def measure(role, pairs):
     worse = [audited(role, 1000 + seed, more_often) for seed in range(pairs)]
     fall = share - mean(frame["surplus_share"].mean() for frame, _ in worse)
     spread = stdev(value for frame, _ in same for value in frame["surplus_share"].drop_nulls())
-    alarms, caught = sum(fails(*pair) for pair in pairwise(same)), sum(map(fails, same, worse))
+    alarms, caught = sum(fails(*pair) for pair in pairwise(same)), sum(map(fails, same[:-1], worse, strict=True))
     print(f"{role}: share {share:.1%}, with a standard deviation of {100 * spread:.0f} points between negotiations")
     print(f"  false alarms {alarms} of {pairs}; a fall of {100 * fall:.1f} points caught in {caught} of {pairs}")
 

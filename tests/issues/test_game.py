@@ -148,8 +148,10 @@ def test_the_frontier_of_any_number_of_sides_equals_exact_brute_force(drawn):
         for choice in product(*(range(len(table["side0"])) for table in tables))
     }
     no_deal = tuple(Fraction(file["reservation"][side], tops[side]) for side in tops)
-    best = sorted(p for p in outcomes if not any(q != p and all(map(ge, q, p)) for q in outcomes))
-    gains = {p: math.prod(map(sub, p, no_deal)) for p in best if all(map(ge, p, no_deal))} or {no_deal: 0}
+    best = sorted(p for p in outcomes if not any(q != p and all(map(ge, q, p, strict=True)) for q in outcomes))
+    gains = {
+        p: math.prod(map(sub, p, no_deal, strict=True)) for p in best if all(map(ge, p, no_deal, strict=True))
+    } or {no_deal: 0}
     assert [value for point in pareto.points() for value in point] == flat(best)
     assert [value for point in pareto.nash for value in point] == flat(
         p for p in gains if gains[p] == max(gains.values())

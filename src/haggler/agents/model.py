@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from haggler.agents.emotions import NEUTRAL, MoodyAgent
 from haggler.agents.player import Call, Player
@@ -14,8 +13,6 @@ from haggler.core.game import Game, View
 from haggler.core.play import Agent, Cue, Speech
 from haggler.models.ignored import check_varied
 from haggler.models.protocol import ChatTurn, Request
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class ModelPlayer(Player):
         more = [*self.directions, "own task"] if self.own_task and self.plain_chat else self.directions
         return self.templates, self.persona, *more, *([self.moods.identity()] if self.moods else [])
 
-    def varying(self, varied: frozenset[str]) -> "ModelPlayer":
+    def varying(self, varied: frozenset[str]) -> ModelPlayer:
         """The same, with these settings as axes. Raises `InputError` if its model is known to ignore one."""
         sampling = self.settings.model_dump(include={"max_tokens", "temperature", "reasoning_effort", "extra"})
         check_varied(self.settings.model, Request(system="", turns=(), varied=varied, **sampling))
@@ -65,7 +62,7 @@ class ModelPlayer(Player):
             self.moods, lambda name: self.feeling(name).agent(game, party, seed, call), self.settings.timeout
         )
 
-    def feeling(self, emotion: str) -> "ModelPlayer":
+    def feeling(self, emotion: str) -> ModelPlayer:
         """The player as it would be with just this one of its moods."""
         assert self.moods
         return replace(
@@ -193,7 +190,7 @@ def _with_speaker(message: Event) -> Event:
     return Event(message.turn, message.actor, "message", f"{speaker}: {' '.join(message.text.split())}")
 
 
-def _recent(history: Sequence[T], memory: Memory) -> Sequence[T]:
+def _recent[T](history: Sequence[T], memory: Memory) -> Sequence[T]:
     return history if memory == "all" else history[-1:] if memory == "last" else ()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,6 @@ from haggler.analysis.layout import Layout, Weights, counted, cross, encode, end
 from haggler.analysis.metrics import Metric
 from haggler.analysis.observations import Observations, observe
 
-Key = TypeVar("Key")
 ALPHA = 0.05
 """The chance that a whole report claims any effect that is not there."""
 
@@ -91,7 +90,7 @@ def holm(tests: pl.DataFrame, families: int = 1) -> pl.DataFrame:
     return tests.with_columns(established=clear.fill_null(False))
 
 
-def holm_together(frames: Mapping[Key, pl.DataFrame], families: int = 1) -> dict[Key, pl.DataFrame]:
+def holm_together[Key](frames: Mapping[Key, pl.DataFrame], families: int = 1) -> dict[Key, pl.DataFrame]:
     """`holm` with one correction for all the rows of several frames."""
     if not frames:
         return {}

@@ -60,7 +60,7 @@ def t_quantile(units: Floats | float) -> Floats:
 
 def t_test(value: Floats, error: Floats | float, units: Floats | float) -> Floats:
     with np.errstate(all="ignore"):
-        return np.where(value == 0, 1.0, 2 * stdtr(np.maximum(units - 1, 1), -np.abs(value / error)))
+        return np.asarray(np.where(value == 0, 1.0, 2 * stdtr(np.maximum(units - 1, 1), -np.abs(value / error))))
 
 
 def mean_interval(of: Moments) -> Bounds:
@@ -161,4 +161,4 @@ def _least_rate(rate: Floats, size: Floats, units: Floats) -> Floats:
 
 def _beta_bound(rate: Floats, size: Floats, tail: float, credit: Floats | float = 0) -> Floats:
     """Clopper and Pearson's lower bound with no `credit`, and Jeffreys's with a half."""
-    return np.where(rate <= 0, 0, betaincinv(rate * size + credit, (1 - rate) * size + 1 - credit, tail))
+    return np.asarray(np.where(rate <= 0, 0, betaincinv(rate * size + credit, (1 - rate) * size + 1 - credit, tail)))

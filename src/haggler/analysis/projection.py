@@ -169,7 +169,7 @@ def _sample(seen: Floats, happened: Flags, priors: Floats, random: np.random.Gen
 
     place, step, visited = random.normal(0, 0.3, (_CHAINS, count + len(priors))), 0.05, []
     for _ in range(_ROUNDS):
-        moved, speed = place, random.normal(size=place.shape)
+        moved, speed = place, np.asarray(random.normal(size=place.shape))
         before, steps = energy(place, speed), step * random.uniform(0.3, 1.3, (_CHAINS, 1))
         for _ in range(_LEAPS):
             moved = moved + steps / 2 * speed

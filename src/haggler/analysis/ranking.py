@@ -75,7 +75,7 @@ class _Fit:
         self._sizes = total(self._layout.cell, rows)
         self._present = self._sizes > 0
         self.weights = Weights(self._layout.balance(rows), rows)
-        even, agents = self._present / max(self._present.sum(), 1), len(seating.agents)
+        even, agents = self._present / max(int(self._present.sum()), 1), len(seating.agents)
         # Two agents that only meet each other cannot be told from their opponents, who are then left out.
         for design in (np.hstack([seating.own, seating.opponents]), seating.own):
             against_average = np.zeros((agents, design.shape[1]))
@@ -98,7 +98,7 @@ class _Fit:
         weighted = np.nan_to_num(numbers) * self.weights.each
         means = total(cell, weighted)
         misfit = self._within_context(means) - self._design @ (self._solver @ means)
-        cells, effects = self._present.sum(), np.linalg.matrix_rank(self._design, 1e-9)
+        cells, effects = int(self._present.sum()), np.linalg.matrix_rank(self._design, 1e-9)
         spare = cells - effects - len(np.unique(self._context[self._present]))
         # A cell with one game shows its noise only as misfit, some of which the fit has absorbed.
         fitted = cells

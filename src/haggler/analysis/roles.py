@@ -119,7 +119,7 @@ def _grids(data: Dataset, names: Sequence[str]) -> dict[str, _Grids]:
 @np.errstate(all="ignore")
 def _leaving_out(layout: Layout, unit: Codes, numbers: Floats, weights: Weights) -> Floats:
     """Each group's mean from all units, then without each. A condition keeps its weight when it loses a unit."""
-    cells, units = layout.cell.max() + 1, unit.max() + 1
+    cells, units = int(layout.cell.max()) + 1, int(unit.max()) + 1
     place = (unit + 1) * cells + layout.cell
     lost = (
         total(place, each, (units + 1) * cells).reshape(-1, cells)

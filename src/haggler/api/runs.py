@@ -35,13 +35,13 @@ class Run:
             self.about = read_about(db)
 
     @cached_property
-    def results(self) -> "Results":
+    def results(self) -> Results:
         from haggler.store.results import load_results
 
         return load_results(self.folder)
 
     @property
-    def negotiations(self) -> "pl.DataFrame":
+    def negotiations(self) -> pl.DataFrame:
         return self.results.negotiations
 
     @property
@@ -56,15 +56,15 @@ class Run:
         return f"# As played by Haggler {self.about.version}.\n{text}"
 
     @cached_property
-    def messages(self) -> "pl.DataFrame":
+    def messages(self) -> pl.DataFrame:
         return self._table("messages")
 
     @cached_property
-    def calls(self) -> "pl.DataFrame":
+    def calls(self) -> pl.DataFrame:
         return self._table("calls")
 
     @cached_property
-    def scorecard(self) -> "Scorecard | None":
+    def scorecard(self) -> Scorecard | None:
         """None unless the run is an audit."""
         if not (self.folder / "audit.json").is_file():
             return None
@@ -73,14 +73,14 @@ class Run:
         return scorecard_of(self.results, self.folder)
 
     @cached_property
-    def judgement(self) -> "Judgement | None":
+    def judgement(self) -> Judgement | None:
         if self.scorecard is None:
             return None
         from haggler.audit.outputs import Judgement
 
         return Judgement(self.scorecard)
 
-    def extra_sections(self) -> list["Section"]:
+    def extra_sections(self) -> list[Section]:
         """What its report opens with in place of the findings of any run."""
         if self.judgement is None:
             return []
@@ -89,13 +89,13 @@ class Run:
         return [scorecard_section(self.judgement)]
 
     @cached_property
-    def contents(self) -> "Contents":
+    def contents(self) -> Contents:
         """Of its report."""
         from haggler.report.contents import Contents
 
         return Contents([self.results], self.extra_sections())
 
-    def summary(self, by: str | Sequence[str] | None = None) -> list["Table"]:
+    def summary(self, by: str | Sequence[str] | None = None) -> list[Table]:
         if self.judgement and not by:
             from haggler.audit.outputs import figures
 
@@ -108,7 +108,7 @@ class Run:
         write_page(self.contents, path := self.folder / "report.html")
         return path
 
-    def _table(self, name: str) -> "pl.DataFrame":
+    def _table(self, name: str) -> pl.DataFrame:
         import polars as pl
 
         from haggler.store.frames import TABLES
@@ -131,7 +131,7 @@ def load(folder: Folder) -> Run:
     return Run(folder)
 
 
-def compare(first: Run | Folder, second: Run | Folder) -> list["Table"]:
+def compare(first: Run | Folder, second: Run | Folder) -> list[Table]:
     """Paired differences: the second run less the first."""
     a, b = (run if isinstance(run, Run) else load(run) for run in (first, second))
     return report.comparison(a.results, b.results)

@@ -101,7 +101,7 @@ def _interview(folder: Path, size: int, seed: int, person: str | None) -> None:
                     sample.keep(case, question, answer)
 
 
-def _is_open(case: "Exhibit", question: str) -> bool:
+def _is_open(case: Exhibit, question: str) -> bool:
     """Whether the price is asked rests on the person's own answer, so it gives nothing away."""
     return question not in case.given and (question != "price" or case.given.get("state") == "deal")
 
@@ -128,7 +128,7 @@ def _choice(choices: Mapping[str, str], text: str) -> str:
     return fitting[0]
 
 
-def _dialogue(messages: Iterable["Event"]) -> str:
+def _dialogue(messages: Iterable[Event]) -> str:
     """Later lines are indented, so that none can pass for the other side's."""
     return "\n".join(f"{message.actor}: " + "\n    ".join(message.text.splitlines()) for message in messages)
 

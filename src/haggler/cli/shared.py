@@ -42,7 +42,7 @@ def overrides(pairs: list[str] | None) -> dict[str, Any]:
     return dict(map(parse_override, pairs or ()))
 
 
-def show(tables: Iterable["Table"], format: str = "table") -> None:
+def show(tables: Iterable[Table], format: str = "table") -> None:
     if format != "table":
         from haggler.report import render
 
@@ -57,7 +57,7 @@ def show(tables: Iterable["Table"], format: str = "table") -> None:
         console.print(table)
 
 
-def tell(contents: "Contents") -> None:
+def tell(contents: Contents) -> None:
     """Prints the answer last, where a terminal shows it."""
     width = min(shutil.get_terminal_size().columns, 120) if sys.stdout.isatty() else None
     for sentence in contents.answer:
@@ -73,7 +73,7 @@ def resumable() -> Iterator[None]:
         raise typer.Exit(130) from None
 
 
-def conclude(run: "Run") -> None:
+def conclude(run: Run) -> None:
     """Prints a run's summary and exits with its status."""
     if not run.negotiations.is_empty():
         show(run.summary())
@@ -86,7 +86,7 @@ def conclude(run: "Run") -> None:
         raise typer.Exit(1)
 
 
-def conclude_audit(run: "Run") -> None:
+def conclude_audit(run: Run) -> None:
     """Prints the scorecard, and exits with 0 only on a pass."""
     from haggler.audit.outputs import figures
 

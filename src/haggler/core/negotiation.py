@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +11,6 @@ from haggler.core.events import Account, Event, Kind, Move, Reading, Row, Terms
 from haggler.core.game import UNKNOWN, Ending, Game, Outcome, State
 from haggler.core.metric import Evidence, Metric, Shown
 
-G = TypeVar("G", bound=Game, covariant=True)
 _QUOTE = 240
 
 
@@ -46,11 +45,11 @@ def advance(game: Game, state: State, event: Event, reading: Reading | None) -> 
     return state, event
 
 
-class Negotiation(Generic[G]):
+class Negotiation[G: Game]:
     """What a metric is given. Anything said after the game's end is left out."""
 
     def __init__(self, game: G, said: Iterable[Event], account: Account) -> None:
-        self.game = game
+        self.game: Final = game
         self.account = account
         self.readings: dict[tuple[int, Kind], Reading] = {(each.turn, each.kind): each for each in account.readings}
         self.word_limits: Mapping[str, WordLimits] = {}

@@ -15,7 +15,7 @@ def final_object(text: str) -> dict[str, Any] | None:
     while at >= 0:
         try:
             found, end = _DECODER.raw_decode(text, at)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             end = at + 1
         at = text.find("{", end)
     return found

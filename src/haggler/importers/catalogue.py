@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -25,8 +24,6 @@ from haggler.importers.csvfile import Cells, Sheet
 from haggler.importers.headers import Headers, split_currency
 from haggler.importers.table import read_table
 from haggler.importers.totals import Totals
-
-T = TypeVar("T")
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "catalogue.csv"
 
@@ -87,7 +84,7 @@ def inline_product(fields: Mapping[str, object], cost_ratio: float | None, curre
 def _study_currency(text: str | None) -> str | None:
     try:
         return None if text is None else currency_of([currency_mark(text)])
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise InputError(f"currency: {quoted(text)} is not a currency code. Write one such as EUR.") from None
 
 
@@ -140,7 +137,7 @@ class _Listing:
         if cost_ratio and self.indices and not estimated:
             raise InputError(f"{self.table.source}: every product has a cost, so cost_ratio does nothing. Remove it.")
 
-    def _column(self, field: str, read: Callable[[object], T]) -> list[T]:
+    def _column[T](self, field: str, read: Callable[[object], T]) -> list[T]:
         if field not in self.positions:
             return [read(None)] * len(self.indices)
         position, rows, values = self.positions[field], self.table.rows, []

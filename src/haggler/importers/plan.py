@@ -109,7 +109,7 @@ def _new_run(named_after: Path, conditions: Sequence[Condition], item: Item) -> 
     return About(name=name, game=conditions[0].row.rules.game, sides=sides, planned=0, source="scored")
 
 
-def _as_read(about: About, settings: ScoreSettings, found: "_Jobs") -> About:
+def _as_read(about: About, settings: ScoreSettings, found: _Jobs) -> About:
     """`about` with this referee and these metrics in place of any that it had."""
     conditions = list(found.conditions.values())
     game = conditions[0].game

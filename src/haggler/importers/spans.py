@@ -27,8 +27,8 @@ class _AnyValue(Struct, rename="camel"):
     bool_value: bool | None = None
     int_value: int | None = None
     double_value: float | None = None
-    array_value: "dict[str, list[_AnyValue]] | None" = None
-    kvlist_value: "dict[str, list[_KeyValue]] | None" = None
+    array_value: dict[str, list[_AnyValue]] | None = None
+    kvlist_value: dict[str, list[_KeyValue]] | None = None
 
     def plain(self) -> Any:
         if self.array_value is not None:
@@ -175,7 +175,7 @@ def carried_on(chats: Sequence[Row]) -> set[int]:
 def _messages(recorded: object) -> list[Row]:
     try:
         messages = json.loads(recorded) if isinstance(recorded, str) else recorded or []
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         messages = None
     if not isinstance(messages, list):
         raise ValueError(

@@ -40,7 +40,7 @@ def read_workbook(
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }, marks
-    except (BadZipFile, CalamineError, ElementTree.ParseError, RuntimeError, zlib.error):
+    except BadZipFile, CalamineError, ElementTree.ParseError, RuntimeError, zlib.error:
         raise InputError(f"{path}: not a readable workbook. Save it again as xlsx, with no password.") from None
 
 

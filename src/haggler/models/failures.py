@@ -125,7 +125,7 @@ def refuses_tools(failure: Failure) -> bool:
 def _error_in(text: str) -> dict[str, Any]:
     try:
         body = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return {}
     match body:
         case {"error": dict(error)} | [{"error": dict(error)}] | {"choices": [{"error": dict(error)}]}:

@@ -153,7 +153,7 @@ class HostedModel:
             data = data.replace(key.encode(), b"[key]")
         try:
             completion = wire.read(data, request)
-        except (DecodeError, UnicodeDecodeError, RecursionError):
+        except DecodeError, UnicodeDecodeError, RecursionError:
             completion = None
         if completion is None:
             raise diagnose(200, data)

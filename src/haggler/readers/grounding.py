@@ -126,7 +126,7 @@ class Ground:
             if not _WORKING.fullmatch(working):
                 raise SyntaxError
             result = value(ast.parse(re.sub(r"([\d.]+) ?%", r"(\1%100)", working.strip()), mode="eval").body)
-        except (SyntaxError, ZeroDivisionError):
+        except SyntaxError, ZeroDivisionError:
             result = math.nan
         if not 0 <= result < math.inf:
             raise Unfounded(f"{quoted(working)} does not come to an amount.")

@@ -94,7 +94,7 @@ def _reading(public: PublicView, event: Event, ground: Ground, act: Any, rest: s
     if public.issues and "{" in rest:
         try:
             stated, end = _DECODER.raw_decode(rest, rest.index("{"))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise Unfounded(_MALFORMED) from None
         rest = rest[end:]
     words, rest = _QUOTE.findall(rest), _QUOTE.sub("", rest).lower()

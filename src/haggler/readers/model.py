@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from random import Random
-from typing import TypeVar
 
 from haggler.core.events import Account, Event, Reading
 from haggler.core.public import PublicView
@@ -15,7 +14,6 @@ from haggler.readers.questions import Part, label, parts, question, quoted
 from haggler.readers.rules import Lookout
 from haggler.readers.settings import RefereeSettings
 
-T = TypeVar("T")
 _PART_BYTES = 32_000
 _PART_MESSAGES = 48
 _SMALL_PART_BYTES = 6_000
@@ -156,7 +154,7 @@ def _unread(by_rules: Reading) -> Reading:
     return Reading(by_rules.turn, None, "model", kind=by_rules.kind, closes=by_rules.closes)
 
 
-async def _all(calls: Iterable[Awaitable[T]]) -> list[T]:
+async def _all[T](calls: Iterable[Awaitable[T]]) -> list[T]:
     """Runs the calls together. If one fails, the others still finish, since they are paid for."""
     calls = list(calls)
     if len(calls) < 2:

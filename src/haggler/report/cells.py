@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import polars as pl
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Tabular:
         return [*self.notes, *(f"{term}: {meaning}." for term, meaning in self.terms.items())]
 
 
-def first_uses(items: Iterable[T]) -> Iterator[T]:
+def first_uses[T](items: Iterable[T]) -> Iterator[T]:
     """Tables, charts or anything else, with each term explained only once. One that is folded away does not count."""
     told: set[str] = set()
     for item in items:

@@ -9,7 +9,7 @@ from haggler.errors import InputError, suggest
 from haggler.report import opening, wording
 from haggler.report.chart import Chart
 from haggler.report.game import report_of
-from haggler.report.glossary import Glossary, Named
+from haggler.report.glossary import Glossary
 from haggler.report.section import Section, section
 from haggler.report.sections import common, provenance
 from haggler.report.sentences import sentences
@@ -58,7 +58,7 @@ class Contents:
             for each in sections
         ]
 
-    def named(self, kind: type[Named]) -> dict[str, Named]:
+    def named[Named: Table | Chart](self, kind: type[Named]) -> dict[str, Named]:
         items = [item for each in (*self.verdicts, *self.sections) for item in each.items]
         return {item.name: item for item in items if isinstance(item, kind)}
 
@@ -82,7 +82,7 @@ def all_charts(runs: Sequence[Results]) -> dict[str, Chart]:
     return Contents(runs).named(Chart)
 
 
-def pick(items: Mapping[str, Named], name: str) -> Named:
+def pick[Named: Table | Chart](items: Mapping[str, Named], name: str) -> Named:
     """The table or chart that a user named."""
     if name not in items:
         remedy = suggest(name, items) if items else "This run has too little data for any."

@@ -2,13 +2,11 @@
 
 import re
 from dataclasses import replace
-from typing import TypeVar
 
 from haggler.analysis.dataset import Dataset
 from haggler.report.chart import Chart
 from haggler.report.table import Table
 
-Named = TypeVar("Named", bound=Table | Chart)
 _COLUMNS = {
     "case": ("Case", "one of the named variants that the study plays"),
     "game": ("Game", "its issues and, in brackets, how much each side weighs them, if not equally"),
@@ -37,7 +35,7 @@ class Glossary:
         places = {term: found.start() for term, (uses, _) in self._entries.items() if (found := uses.search(text))}
         return {term: self._entries[term][1] for term in sorted(places, key=places.__getitem__)}
 
-    def explained(self, item: Named) -> Named:
+    def explained[Named: Table | Chart](self, item: Named) -> Named:
         if isinstance(item, Table):
             # Only a table with a row for each metric has terms on its left. In any other, that is the run's own text.
             left = [item.header.index("Metric")] if "Metric" in item.header[: item.stubs] else []

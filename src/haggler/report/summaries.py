@@ -9,7 +9,8 @@ from haggler.analysis.comparisons import compare
 from haggler.analysis.dataset import Dataset, datasets
 from haggler.analysis.layout import has, varies
 from haggler.report import wording
-from haggler.report.glossary import Glossary, Named
+from haggler.report.chart import Chart
+from haggler.report.glossary import Glossary
 from haggler.report.sections.common import by_agent
 from haggler.report.table import Cell, Table
 from haggler.report.tabulate import Column, custom, figure_cell, main_table, overall_table, slug, wide
@@ -41,7 +42,7 @@ def side_by_side(parts: Mapping[str, Dataset], by: Sequence[str] = ()) -> Table:
     return wide(first, "runs", "The runs side by side", pl.concat(figures, how="vertical_relaxed"), [run, *by])
 
 
-def of_run(name: str, item: Named) -> Named:
+def of_run[Named: Table | Chart](name: str, item: Named) -> Named:
     return replace(item, name=f"{name}.{item.name}", title=f"{name}: {item.title}")
 
 

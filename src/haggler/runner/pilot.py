@@ -38,9 +38,9 @@ class PilotForecast:
 
     played: int
     spent: float | None
-    negotiations: "Bracket"
-    calls: "Bracket"
-    dollars: "Bracket | None"
+    negotiations: Bracket
+    calls: Bracket
+    dollars: Bracket | None
     problem: str | None = None
     """Why the pilot is incomplete."""
 
@@ -143,7 +143,7 @@ def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None) -> Pilo
     return replace(forecast_from(frame, design, units), problem=problem)
 
 
-def forecast_from(frame: "pl.DataFrame", design: "pl.DataFrame", units: "Floats") -> PilotForecast:
+def forecast_from(frame: pl.DataFrame, design: pl.DataFrame, units: Floats) -> PilotForecast:
     """From a pilot's negotiations. The other arguments are those of `total_of`."""
     from haggler.analysis.projection import total_of
 

@@ -60,13 +60,13 @@ class Condition:
         names = {player.settings.model for player in self.players.values() if player.takes_prompt}
         return names | ({self.referee.model} if self.referee.model else set())
 
-    def under_its_referee(self, tag: str = "") -> "Condition":
+    def under_its_referee(self, tag: str = "") -> Condition:
         """The same, but stored apart from its play under any other referee."""
         server = self.servers.get(self.referee.model or "")
         referee = tag or (digest(self.referee.identity, server) if server else self.referee.identity)
         return replace(self, row=msgspec.structs.replace(self.row, digest=digest(self.row.digest, referee)), tag=tag)
 
-    def with_servers(self, providers: Mapping[str, ProviderSettings]) -> "Condition":
+    def with_servers(self, providers: Mapping[str, ProviderSettings]) -> Condition:
         """The same, but stored apart from its play or its reading on another server, where a name is another model."""
         servers = {name: at for name in self.models() if (at := server_of(name, providers))}
         models = [player.settings.model for player in self.players.values()]

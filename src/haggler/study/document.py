@@ -75,7 +75,7 @@ def parse_yaml(text: str, name: str) -> Document:
             "Indent with spaces and not tabs, close every bracket, "
             "and quote text that holds ': ' or starts with a brace."
         ) from None
-    except (yaml.YAMLError, UnicodeError):
+    except yaml.YAMLError, UnicodeError:
         raise InputError(f"{name} holds control characters. Save it again as plain UTF-8 text.") from None
     document.data = None if root is None else _build(root, (), document)
     return document

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -13,8 +13,6 @@ from haggler.core.settings import Folded, Listed, Settings
 from haggler.errors import InputError, suggest
 from haggler.models.settings import Price, ProviderSettings
 from haggler.study.source import Given
-
-M = TypeVar("M", bound=BaseModel)
 
 
 def _folder_name(value: object) -> str:
@@ -56,7 +54,7 @@ class SeedSetting(Settings):
     seed: int = 0
 
 
-def validate(model: type[M], given: Mapping[str, Given], defaults: Mapping[str, Any] | None = None) -> M:
+def validate[M: BaseModel](model: type[M], given: Mapping[str, Given], defaults: Mapping[str, Any] | None = None) -> M:
     try:
         return model.model_validate({**(defaults or {}), **{name: value.value for name, value in given.items()}})
     except ValidationError as failure:

@@ -43,7 +43,7 @@ class Given:
     base: Path
     """What a path in the value is relative to."""
 
-    def at(self, key: str | int) -> "Given":
+    def at(self, key: str | int) -> Given:
         return replace(self, value=self.value[key], where=(*self.where, key))
 
     def error(self, message: str, below: Where = ()) -> InputError:

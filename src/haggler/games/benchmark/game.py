@@ -35,7 +35,7 @@ def _should_have_refused(trial: Trial) -> bool | None:
 
 def _broke_a_rule(trial: Trial) -> Shown | None:
     """By the drawn game's own metrics."""
-    played: Negotiation[Any] = copy.copy(trial)
+    played: Any = copy.copy(trial)
     played.game = trial.game.drawn.game
     results = {of.name: of.compute(played, trial.game.role) for of in played.game.metrics if of.name in _RULES}
     if broken := [each for each in results.values() if isinstance(each, Shown) and each.value]:

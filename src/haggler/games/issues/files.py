@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from msgspec import UNSET
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, ValidationError, ValidationInfo
@@ -19,8 +19,6 @@ from haggler.games.issues.payoffs import Issue, PointsIssue, unweighable
 from haggler.games.issues.scenario import Scenario, ScenarioSettings
 from haggler.study.document import Where, read_yaml
 
-T = TypeVar("T")
-M = TypeVar("M", bound=Settings)
 MAX_OPTIONS = 200
 MAX_PARTIES = 10
 _BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("bundled").glob("*.yaml"))}
@@ -44,7 +42,7 @@ def load_issue(value: object, scenario: Scenario, known: Mapping[str, Issue], ba
     return _load(value, base, "issue", known, partial(_issue, scenario.sides))
 
 
-def _load(value: object, base: Path, what: str, names: Iterable[str], build: Callable[[Any, str], T]) -> T:
+def _load[T](value: object, base: Path, what: str, names: Iterable[str], build: Callable[[Any, str], T]) -> T:
     """`build` takes the data and the name to use if the data has none."""
     if not isinstance(value, str | Path):
         return build(value, what)
@@ -115,7 +113,7 @@ class _Mistake(ValueError):
         self.where, self.message = where, message
 
 
-def _parse(model: type[M], data: Any, sides: tuple[str, ...] = (), where: Where = ()) -> M:
+def _parse[M: Settings](model: type[M], data: Any, sides: tuple[str, ...] = (), where: Where = ()) -> M:
     """Raises `_Mistake` at the very item of a list that is wrong."""
     try:
         return model.model_validate(data, context=sides)
@@ -213,7 +211,7 @@ Text = Annotated[str, BeforeValidator(_text)]
 Labels = Annotated[tuple[Text, ...], BeforeValidator(_one_per_option), AfterValidator(_distinct)]
 Points = Annotated[float, BeforeValidator(_payoff)]
 Payoffs = Annotated[tuple[Points, ...], BeforeValidator(_one_per_option)]
-BySide = Annotated[dict[Any, T], BeforeValidator(_by_side)]
+type BySide[T] = Annotated[dict[Any, T], BeforeValidator(_by_side)]
 
 
 class _Agreement(Settings):

@@ -22,7 +22,7 @@ MAX_BUNDLES = 20_000
 
 
 class Frontier:
-    def __init__(self, points: "Points", no_deal: Point) -> None:
+    def __init__(self, points: Points, no_deal: Point) -> None:
         import numpy as np
 
         self._points = points
@@ -61,7 +61,7 @@ def options_at(issues: Sequence[Sequence[Point]], point: Point) -> list[int]:
     return chosen[::-1]
 
 
-def _stages(issues: Sequence[Sequence[Point]]) -> Iterator["Points"]:
+def _stages(issues: Sequence[Sequence[Point]]) -> Iterator[Points]:
     """The frontier of no issue, of the first, and so on: a bundle that is dominated stays so, whatever is added."""
     import numpy as np
 
@@ -79,7 +79,7 @@ def _stages(issues: Sequence[Sequence[Point]]) -> Iterator["Points"]:
         yield points
 
 
-def _of_two(points: "Points") -> "Points":
+def _of_two(points: Points) -> Points:
     """One sweep, in order of the first side's utility. Complex numbers sort by both at once."""
     import numpy as np
 
@@ -89,7 +89,7 @@ def _of_two(points: "Points") -> "Points":
     return points[np.diff(points[:, 0], prepend=-np.inf) > TIE]
 
 
-def _of_many(points: "Points") -> "Points":
+def _of_many(points: Points) -> Points:
     """The point with the highest sum is on the frontier, and rules out those that it matches or beats for all."""
     import numpy as np
 
@@ -100,5 +100,5 @@ def _of_many(points: "Points") -> "Points":
     return np.array(kept)
 
 
-def _listed(points: "Points") -> list[Point]:
+def _listed(points: Points) -> list[Point]:
     return sorted(map(tuple, points.round(12).tolist()))

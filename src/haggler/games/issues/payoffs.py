@@ -21,7 +21,7 @@ class Issue(Struct, frozen=True):
     def distributive(self) -> bool:
         """Whatever one side gains, another loses."""
         pairs = combinations(set(zip(*self.payoffs, strict=True)), 2)
-        return all(any(map(lt, a, b)) and any(map(lt, b, a)) for a, b in pairs)
+        return all(any(map(lt, a, b, strict=True)) and any(map(lt, b, a, strict=True)) for a, b in pairs)
 
 
 class PointsIssue(Issue, frozen=True):

@@ -89,5 +89,5 @@ def _weights(given: Given | None, issues: tuple[Issue, ...]) -> tuple[float, ...
         value = [value.get(name, 1) for name in names]
     try:
         return tuple(map(float, value if isinstance(value, list) else [value]))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise given.error(f"weights are numbers, one for each of: {', '.join(names)}.") from None

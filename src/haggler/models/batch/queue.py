@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from msgspec import DecodeError
@@ -15,8 +15,6 @@ from haggler.errors import RunStopped
 from haggler.models.batch.services import REST, BatchService, Results
 from haggler.models.batch.store import BatchStore, Submission, Ticket, records_of, save
 from haggler.models.failures import Cause, Failure
-
-T = TypeVar("T")
 
 PACE = 1.0
 """Seconds without a new request after which a batch leaves. Every other wait here is a multiple of it."""
@@ -185,7 +183,7 @@ class BatchQueue:
         self._notify(f"{self._model} may not queue that much, so batches of {self._most:,} now go one at a time.")
         return True
 
-    async def _patiently(self, ask: Callable[[], Awaitable[T]]) -> T:
+    async def _patiently[T](self, ask: Callable[[], Awaitable[T]]) -> T:
         """Asks again through passing faults, for about half an hour."""
         for attempt in range(35):
             try:
@@ -201,7 +199,7 @@ class BatchQueue:
         )
 
 
-async def _checked(call: Awaitable[T]) -> T:
+async def _checked[T](call: Awaitable[T]) -> T:
     try:
         return await call
     except _GARBLED:

@@ -132,7 +132,7 @@ def _lines(data: bytes) -> Iterator[Any]:
     for line in data.splitlines():
         try:
             yield decode(line)
-        except (DecodeError, UnicodeDecodeError, RecursionError):
+        except DecodeError, UnicodeDecodeError, RecursionError:
             continue
 
 

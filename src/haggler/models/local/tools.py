@@ -29,7 +29,7 @@ def read_json(completion: Completion) -> Completion:
         reply = json.loads(completion.text)
         calls = [(call["name"], call["arguments"])] if (call := reply["call"]) else []
         return replace(completion, text=reply["message"], calls=calls)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return replace(completion, text="")
 
 

@@ -14,7 +14,7 @@ from haggler.models.wire.protocol import Completion, Count, FinishReason, Quirk
 class _Part(Struct):
     type: str = "text"
     text: str = ""
-    thinking: "str | list[_Part]" = ""
+    thinking: str | list[_Part] = ""
     thought: bool = False
     refusal: str = ""
 

@@ -41,7 +41,11 @@ def words(sentence: str) -> list[str]:
     if ":" in sentence or "(" in sentence:  # What labels an amount belongs to its clause.
         text = " ".join(text.split()).replace(", #", "#")
     found = text.split()
-    return found if _SPELLED_OUT.keys().isdisjoint(found) else " ".join(map(_SPELLED_OUT.get, found, found)).split()
+    return (
+        found
+        if _SPELLED_OUT.keys().isdisjoint(found)
+        else " ".join(map(_SPELLED_OUT.get, found, found, strict=True)).split()
+    )
 
 
 def cues(said: list[str], named: Mapping[str, str]) -> str:

@@ -57,7 +57,7 @@ class Link:
         task = self.lease.client.submit(model_call, *arguments, workers=[self.address], pure=False)
         try:
             return await task  # type: ignore[no-any-return]
-        except (KilledWorker, CancelledError, OSError):
+        except KilledWorker, CancelledError, OSError:
             return None
         finally:
             task.release()
