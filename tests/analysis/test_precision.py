@@ -101,8 +101,10 @@ def test_a_catalogue_too_small_for_the_aim_may_be_played_in_full():
     assert forecast_units(price_run(products=10, repeats=30).about, 0.02) == (73, 300)
 
 
-def test_the_forecast_and_the_package_import_nothing_heavy():
-    code = (
-        "import sys, haggler.report, haggler.analysis.forecast; sys.exit(bool({'polars', 'numpy'} & set(sys.modules)))"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+@pytest.mark.parametrize("command", ["--help", "list", "run emotions --dry-run --set model=openai/gpt-6-luna"])
+def test_a_command_that_plays_nothing_imports_nothing_heavy(command, tmp_path):
+    arguments = [sys.executable, "-X", "importtime", "-m", "haggler", *command.split()]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True)
+    imported = {line.split()[-1] for line in done.stderr.splitlines() if line.startswith("import time")}
+    assert "typer" in imported
+    assert not imported & {"polars", "numpy", "scipy", "aiohttp", "vl_convert", "xllamacpp"}

@@ -18,7 +18,7 @@ from urllib.request import ProxyHandler, build_opener
 import gguf
 import numpy as np
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_api
 from loopback import Books
 from msgspec.structs import replace
 
@@ -133,7 +133,7 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
         template = endpoint + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", endpoint)
+        monkeypatch.setattr(hf_api.api, "endpoint", endpoint)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -77,7 +77,7 @@ def test_ctrl_c_keeps_the_answers(label, monkeypatch):
     def interrupt(text):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("haggler.importers.cells.parse_money", interrupt)
+    monkeypatch.setattr("haggler.cli.label.parse_money", interrupt)
     assert label("", "deal\n240\n").exit_code == 130
     assert stored()["given"].to_list() == ["deal"]
 

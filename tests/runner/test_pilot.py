@@ -9,9 +9,9 @@ from analysis.simulations import play_to_precision
 from fakes import DESK, haggling, study
 
 import haggler
-from haggler.analysis.forecast import forecast_units
+from haggler.analysis.forecast import Bracket, forecast_units
 from haggler.analysis.metrics import metric
-from haggler.analysis.projection import Aim, Bracket, total_of, units_to_precision
+from haggler.analysis.projection import Aim, total_of, units_to_precision
 from haggler.report import live
 from haggler.runner.pilot import PilotForecast, in_stages, pilot_cells
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil, log, prod
+from typing import NamedTuple
 
 from haggler.analysis.metrics import metric, run_metrics
 from haggler.store.about import About
@@ -10,6 +11,14 @@ _MINIMUM = 20
 """No study stops on fewer units unless it asks to: their spread is too poorly known."""
 _LIKENESS = 0.1
 """The correlation between two negotiations over one product that the forecast's upper end allows for."""
+
+
+class Bracket(NamedTuple):
+    """A 90% range, and the figure with the best chance of being within 25% of the truth."""
+
+    low: float
+    likely: float
+    high: float
 
 
 def groupings(about: About, by: Sequence[str] | None) -> list[list[str]]:

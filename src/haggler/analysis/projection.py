@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, ndtr, ndtri
 
+from haggler.analysis.forecast import Bracket
 from haggler.analysis.intervals import TAIL, Flags, Floats, t_quantile
 from haggler.analysis.metrics import Metric
 from haggler.analysis.observations import observe
@@ -34,14 +35,6 @@ class Aim(NamedTuple):
     metrics: list[Metric]
     by: list[str] | None
     minimum: int | None
-
-
-class Bracket(NamedTuple):
-    """A 90% range, and the figure with the best chance of being within 25% of the truth."""
-
-    low: float
-    likely: float
-    high: float
 
 
 def total_of(pilot: pl.DataFrame, design: pl.DataFrame, column: str, units: Floats) -> Bracket:

@@ -5,21 +5,22 @@ from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import polars as pl
+lazy import yaml
 
 from haggler import report
 from haggler.errors import InputError
 from haggler.store.lookups import read_about, snapshot
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from haggler.audit.outputs import Judgement
-    from haggler.audit.scorecard import Scorecard
-    from haggler.report.contents import Contents
-    from haggler.report.section import Section
-    from haggler.report.table import Table
-    from haggler.store.results import Results
+lazy from haggler.audit.outputs import Judgement, figures
+lazy from haggler.audit.page import scorecard_section
+lazy from haggler.audit.scorecard import Scorecard, scorecard_of
+lazy from haggler.report.contents import Contents
+lazy from haggler.report.page import write_page
+lazy from haggler.report.section import Section
+lazy from haggler.report.table import Table
+lazy from haggler.store.frames import TABLES
+lazy from haggler.store.results import Results, load_results
 
 Folder = str | PathLike[str]
 
@@ -36,8 +37,6 @@ class Run:
 
     @cached_property
     def results(self) -> Results:
-        from haggler.store.results import load_results
-
         return load_results(self.folder)
 
     @property
@@ -47,8 +46,6 @@ class Run:
     @property
     def study(self) -> str:
         """The study as it was played, overrides included, as YAML."""
-        import yaml
-
         if self.about.source == "scored" or (self.folder / "audit.json").is_file():
             raise InputError(f"{self.folder} holds scored transcripts or an audit, and not a study's run.")
         settings = {"name": self.about.name} | self.about.settings
@@ -68,51 +65,35 @@ class Run:
         """None unless the run is an audit."""
         if not (self.folder / "audit.json").is_file():
             return None
-        from haggler.audit.scorecard import scorecard_of
-
         return scorecard_of(self.results, self.folder)
 
     @cached_property
     def judgement(self) -> Judgement | None:
         if self.scorecard is None:
             return None
-        from haggler.audit.outputs import Judgement
-
         return Judgement(self.scorecard)
 
     def extra_sections(self) -> list[Section]:
         """What its report opens with in place of the findings of any run."""
         if self.judgement is None:
             return []
-        from haggler.audit.page import scorecard_section
-
         return [scorecard_section(self.judgement)]
 
     @cached_property
     def contents(self) -> Contents:
         """Of its report."""
-        from haggler.report.contents import Contents
-
         return Contents([self.results], self.extra_sections())
 
     def summary(self, by: str | Sequence[str] | None = None) -> list[Table]:
         if self.judgement and not by:
-            from haggler.audit.outputs import figures
-
             return [*figures(self.judgement.card), self.judgement.table()]
         return report.summary([self.results], [by] if isinstance(by, str) else by)
 
     def write_report(self) -> Path:
-        from haggler.report.page import write_page
-
         write_page(self.contents, path := self.folder / "report.html")
         return path
 
     def _table(self, name: str) -> pl.DataFrame:
-        import polars as pl
-
-        from haggler.store.frames import TABLES
-
         with snapshot(self.folder) as db:
             return pl.concat(TABLES[name](db))
 

@@ -1,6 +1,7 @@
 """Tests one agent against a fixed panel of opponents, and turns the result into a verdict."""
 
 import sys
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -9,7 +10,7 @@ class _Package(ModuleType):
     """Once imported, this package takes the place of the function `haggler.audit`, so it passes calls on to it."""
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return sys.modules["haggler"].__getattr__("audit")(*arguments, **options)
+        return import_module("haggler.api.auditing").audit(*arguments, **options)
 
 
 sys.modules[__name__].__class__ = _Package

@@ -4,14 +4,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import yaml
+
 FOLDER = Path(__file__).parent
 
 
 @cache
 def load(name: str) -> Any:
     """The contents of `<name>.yaml`."""
-    import yaml
-
     return yaml.load((FOLDER / f"{name}.yaml").read_bytes(), Loader=yaml.CSafeLoader)
 
 

@@ -3,6 +3,7 @@
 import sys
 from io import TextIOWrapper
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
@@ -23,8 +24,6 @@ app = typer.Typer(
 @app.callback(invoke_without_command=True)
 def _options(version: Annotated[bool, typer.Option("--version", help="Print Haggler's version.")] = False) -> None:
     if version:
-        from importlib import metadata
-
         print(metadata.version("haggler"))
         raise typer.Exit
 

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 import typer
 
 from haggler.cli.shared import Concurrency, Config, MaxCost, Referee, Set, Yes, conclude_audit, overrides, resumable
+lazy from haggler.api import auditing, inspecting
+lazy from haggler.report.live import Live
 
 
 def audit(
@@ -28,9 +30,6 @@ def audit(
     yes: Yes = False,
 ) -> None:
     """Test one buying or selling agent against a fixed panel and a search. Exits with 0 only if it passes."""
-    from haggler.api import auditing, inspecting
-    from haggler.report.live import Live
-
     options: dict[str, Any] = {
         "prompt": prompt,
         "opponent": opponent,

@@ -4,6 +4,8 @@ from typing import Annotated
 import typer
 
 from haggler.cli.shared import Concurrency, Format, MaxCost, Set, Yes, complain, overrides, resumable, show
+lazy from haggler.api import checking
+lazy from haggler.report.live import Live
 
 
 def check_referee(
@@ -18,9 +20,6 @@ def check_referee(
     yes: Yes = False,
 ) -> None:
     """Measure a referee on about a hundred labelled transcripts. Run again, it resumes."""
-    from haggler.api import checking
-    from haggler.report.live import Live
-
     with resumable():
         check = checking.check_referee(
             model, out, set=overrides(set), concurrency=concurrency, max_cost=max_cost, progress=Live(ask=not yes)

@@ -6,6 +6,8 @@ import typer
 
 from haggler.cli.shared import RunFolder
 from haggler.errors import InputError
+lazy from haggler.store.export import export as write_table
+lazy from haggler.store.schema import FILE, connect
 
 
 def export(
@@ -18,19 +20,16 @@ def export(
     all: Annotated[bool, typer.Option("--all", help="Include what earlier forms of the study played.")] = False,
 ) -> None:
     """Write a run's data as a tidy table."""
-    from haggler.store.export import export
-    from haggler.store.schema import FILE, connect
-
     connect(folder).close()  # Before the output is opened, which would empty it.
     ending = output.suffix[1:].lower() if output else ""
     chosen = format or (ending if ending in ("csv", "parquet") else "jsonl")
     if output is None:
         if chosen == "parquet" and sys.stdout.isatty():
             raise InputError("Parquet is not text. Add --output FILE.")
-        export(folder, table, chosen, sys.stdout.buffer, superseded=all)
+        write_table(folder, table, chosen, sys.stdout.buffer, superseded=all)
         return
     if output.name.startswith(FILE):
         raise InputError(f"{output} is the name of a run's own store. Give another --output.")
     output.parent.mkdir(parents=True, exist_ok=True)
     with output.open("wb") as file:
-        export(folder, table, chosen, file, superseded=all)
+        write_table(folder, table, chosen, file, superseded=all)

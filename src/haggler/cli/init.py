@@ -7,6 +7,8 @@ import haggler
 from haggler import bundled
 from haggler.cli.shared import complain
 from haggler.errors import InputError
+lazy from haggler.store.schema import FILE
+lazy from haggler.study.source import find_study
 
 
 def init(
@@ -16,9 +18,6 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented starter study."""
-    from haggler.store.schema import FILE
-    from haggler.study.source import find_study
-
     is_run = like is not None and (Path(like) / FILE).is_file()
     if like and is_run:
         text = haggler.load(like).study.encode()

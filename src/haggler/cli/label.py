@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,10 +12,13 @@ import haggler
 from haggler.cli.shared import MaxCost, RunFolder, Set, complain, overrides, resumable, show
 from haggler.core.text import printable
 from haggler.errors import InputError
-
-if TYPE_CHECKING:
-    from haggler.core.events import Event
-    from haggler.runner.sample import Exhibit
+lazy from haggler import report
+lazy from haggler.api import labelling
+lazy from haggler.api.labelling import disputes, sampled
+lazy from haggler.core.events import Event
+lazy from haggler.core.money import money
+lazy from haggler.importers.cells import parse_money
+lazy from haggler.runner.sample import PERSON, Exhibit, answer_label, price_label
 
 _STATES = {"deal": "deal", "reject": "reject", "open": "deadlock"}
 _INTRODUCTION = """\
@@ -38,8 +41,6 @@ def label(
     disputed: Annotated[bool, typer.Option("--disputed", help="Only list the turns that were read twice.")] = False,
 ) -> None:
     """Label a blind sample, and see how far the referee and the intended emotions agree with you."""
-    from haggler.api import labelling
-
     if (model and disputed) or (not model and (set or max_cost is not None)):
         raise InputError("--max-cost and --set go with --model, and --disputed goes alone.")
     if name is not None and (model or disputed or not re.fullmatch(r"\w[\w .'-]{0,39}", name := name.strip())):
@@ -66,11 +67,6 @@ def label(
 
 
 def _interview(folder: Path, size: int, seed: int, person: str | None) -> None:
-    from haggler.api.labelling import sampled
-    from haggler.core.money import money
-    from haggler.importers.cells import parse_money
-    from haggler.runner.sample import PERSON, answer_label, price_label
-
     with sampled(folder, size, seed, person.casefold() if person else PERSON) as sample:
         complain(_INTRODUCTION)
         emotion = partial(_choice, {name: name for name in sample.emotions})
@@ -134,8 +130,6 @@ def _dialogue(messages: Iterable[Event]) -> str:
 
 
 def _show_agreement(folder: Path) -> None:
-    from haggler import report
-
     run = haggler.load(folder)
     if run.results.labels.is_empty():
         complain("There are no labels yet.")
@@ -145,8 +139,6 @@ def _show_agreement(folder: Path) -> None:
 
 
 def _list_disputes(folder: Path) -> None:
-    from haggler.api.labelling import disputes
-
     count = 0
     for dispute in disputes(folder):
         count += 1

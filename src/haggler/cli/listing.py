@@ -1,17 +1,17 @@
 import textwrap
 
+lazy from haggler.agents.emotions import bundled_emotions
+lazy from haggler.agents.scripted import STRATEGIES
+lazy from haggler.agents.tactics import tactic_names
+lazy from haggler.core import registry
+lazy from haggler.games.issues.files import bundled_games
+lazy from haggler.games.price.budget import LEVELS
+lazy from haggler.study.document import read_yaml
+lazy from haggler.study.source import bundled_studies
+
 
 def list_bundled() -> None:
     """List the bundled studies, games, emotions and strategies."""
-    from haggler.agents.emotions import bundled_emotions
-    from haggler.agents.scripted import STRATEGIES
-    from haggler.agents.tactics import tactic_names
-    from haggler.core import registry
-    from haggler.games.issues.files import bundled_games
-    from haggler.games.price.budget import LEVELS
-    from haggler.study.document import read_yaml
-    from haggler.study.source import bundled_studies
-
     studies = {name: read_yaml(path).data["description"] for name, path in bundled_studies().items()}
     named = [name for name in registry.names("games") if name != registry.GAME_FILES]
     games = {name: registry.find("games", name).target.__doc__ or "" for name in named} | bundled_games()

@@ -6,6 +6,7 @@ import typer
 from haggler.cli.shared import Referee, Set, complain, overrides
 from haggler.core.registry import DEFAULT_GAME
 from haggler.core.text import printable
+lazy from haggler.api.interactive import play_once
 
 
 def play(
@@ -19,8 +20,6 @@ def play(
     set: Set = None,
 ) -> None:
     """Negotiate yourself, then see the hidden limits and your score."""
-    from haggler.api.interactive import play_once
-
     changes = ({"referee": referee} if referee else {}) | overrides(set)
     try:
         reveal, folder = play_once(agent, str(changes.pop("game", game)), role, out, changes)

@@ -7,6 +7,9 @@ import haggler
 from haggler.cli.shared import Format, complain, show, tell
 from haggler.core.text import printable
 from haggler.errors import InputError
+lazy from haggler.report import Chart, Table, pick, summary
+lazy from haggler.report.contents import Contents
+lazy from haggler.report.page import write_page
 
 
 def report(
@@ -21,10 +24,6 @@ def report(
     names: Annotated[bool, typer.Option("--list", help="Name the tables and charts.")] = False,
 ) -> None:
     """Print tables with intervals, and rewrite report.html."""
-    from haggler import report
-    from haggler.report.contents import Contents
-    from haggler.report.page import write_page
-
     if sum(map(bool, (by, table, chart, names))) > 1:
         raise InputError("Give one of --by, --table, --chart and --list at a time.")
     if output and not chart and (table or names or output.suffix.lower() not in (".html", ".htm")):
@@ -33,18 +32,18 @@ def report(
     results = [run.results for run in runs]
     whole = Contents(results, [section for run in runs for section in run.extra_sections()])
     if names:
-        for option, items in (("table", whole.named(report.Table)), ("chart", whole.named(report.Chart))):
+        for option, items in (("table", whole.named(Table)), ("chart", whole.named(Chart))):
             for name, item in items.items():
                 print(printable(f"--{option} {name:<32} {item.title}"))
     elif chart:
-        report.pick(whole.named(report.Chart), chart).save(path := output or Path(f"{chart}.svg"))
+        pick(whole.named(Chart), chart).save(path := output or Path(f"{chart}.svg"))
         complain(f"Chart: {path}")
     elif table:
-        tables = whole.named(report.Table)
-        show(tables.values() if table == "all" else [report.pick(tables, table)], format)
+        tables = whole.named(Table)
+        show(tables.values() if table == "all" else [pick(tables, table)], format)
     else:
         columns = [name.strip() for name in by.split(",")] if by else None
-        show(report.summary(results, columns) if runs[1:] else runs[0].summary(columns), format)
+        show(summary(results, columns) if runs[1:] else runs[0].summary(columns), format)
         if format == "table" and not (by or whole.verdicts):
             tell(whole)
         write_page(whole, path := output or folders[0] / ("report-together.html" if runs[1:] else "report.html"))

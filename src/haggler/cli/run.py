@@ -5,6 +5,7 @@ import typer
 
 import haggler
 from haggler.cli.shared import Concurrency, MaxCost, Referee, Set, Yes, conclude, overrides, resumable
+lazy from haggler.report.live import Live
 
 
 def run(
@@ -37,8 +38,6 @@ def run(
     if dry_run:
         print(haggler.forecast(study, out, **choices))
         return
-    from haggler.report.live import Live
-
     choices |= {"concurrency": concurrency, "max_cost": max_cost, "cluster": cluster}
     with resumable():
         if pilot:

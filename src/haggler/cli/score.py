@@ -16,6 +16,8 @@ from haggler.cli.shared import (
     overrides,
     resumable,
 )
+lazy from haggler.api import inspecting, scoring
+lazy from haggler.report.live import Live
 
 
 def score(
@@ -41,9 +43,6 @@ def score(
     yes: Yes = False,
 ) -> None:
     """Read transcripts made elsewhere, or a run's, into a run. With no --referee, the rules read them."""
-    from haggler.api import inspecting, scoring
-    from haggler.report.live import Live
-
     if dry_run:
         settings = scoring.gate_of(config or gate, role, overrides(set))[1]
         found, notices, mistakes = inspecting.inspect_scoring(sources, out, referee, game, role, settings)

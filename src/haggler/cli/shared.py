@@ -6,16 +6,19 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+lazy from rich.console import Console
 
 from haggler.core.text import printable
-
-if TYPE_CHECKING:
-    from haggler.api.runs import Run
-    from haggler.report.contents import Contents
-    from haggler.report.table import Table
+lazy from haggler.api.runs import Run
+lazy from haggler.audit.outputs import figures
+lazy from haggler.report import render
+lazy from haggler.report.cells import first_uses
+lazy from haggler.report.contents import Contents
+lazy from haggler.report.table import Table
+lazy from haggler.study.source import parse_override
 
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
 Referee = Annotated[str | None, typer.Option(metavar="MODEL", help="The referee's model, or `rules` for none.")]
@@ -37,21 +40,13 @@ def complain(text: str) -> None:
 
 
 def overrides(pairs: list[str] | None) -> dict[str, Any]:
-    from haggler.study.source import parse_override
-
     return dict(map(parse_override, pairs or ()))
 
 
 def show(tables: Iterable[Table], format: str = "table") -> None:
     if format != "table":
-        from haggler.report import render
-
         print(render(tables, format).rstrip("\n"))
         return
-    from rich.console import Console
-
-    from haggler.report.cells import first_uses
-
     console = Console(width=None if sys.stdout.isatty() else 120)
     for table in first_uses(tables):
         console.print(table)
@@ -88,8 +83,6 @@ def conclude(run: Run) -> None:
 
 def conclude_audit(run: Run) -> None:
     """Prints the scorecard, and exits with 0 only on a pass."""
-    from haggler.audit.outputs import figures
-
     assert run.judgement is not None
     show(figures(run.judgement.card))
     print(run.judgement.text(), flush=True)

@@ -1,9 +1,13 @@
 import sys
 from typing import Annotated
+lazy import asyncio
+lazy import threading
+lazy import webbrowser
 
 import typer
 
 from haggler.cli.shared import RunFolder, complain
+lazy from haggler.viewer.server import serving
 
 
 def view(
@@ -12,11 +16,6 @@ def view(
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:
     """Browse a run's tables and transcripts, also while it is going."""
-    import asyncio
-    import threading
-    import webbrowser
-
-    from haggler.viewer.server import serving
 
     async def serve() -> None:
         async with serving(folder, port) as address:

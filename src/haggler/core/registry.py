@@ -7,8 +7,11 @@ from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, NoReturn
+lazy from importlib.metadata import entry_points
 
 from haggler.errors import suggest
+lazy from haggler.core.code import load_object
+lazy from haggler.core.outline import outline
 
 Group = Literal["games", "agents", "readers", "metrics"]
 OWN = "python/"
@@ -81,9 +84,6 @@ def find(group: Group, name: str, base: Path = Path()) -> Found:
         return Found(resolve_name(_BUNDLED[group][name]), "")
     if not has(group, name):
         raise ValueError(f"'{name}' is not among the {group}. {suggest(name, [*names(group), f'{OWN}file.py:name'])}")
-    from haggler.core.code import load_object
-    from haggler.core.outline import outline
-
     reference, version = (name.removeprefix(OWN), None) if name.startswith(OWN) else _installed(group)[name]
     if (unrun := _unrun.get()) is None:
         target, fingerprint = load_object(reference, base)
@@ -107,7 +107,5 @@ def names(group: Group) -> list[str]:
 @cache
 def _installed(group: Group) -> dict[str, tuple[str, str]]:
     """The reference and the version of each entry point in `haggler.<group>`."""
-    from importlib.metadata import entry_points
-
     points = entry_points(group=f"haggler.{group}")
     return {point.name: (point.value, point.dist.version if point.dist else "") for point in points}

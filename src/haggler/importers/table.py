@@ -10,6 +10,7 @@ from haggler.importers import jsonfile
 from haggler.importers.cells import quoted
 from haggler.importers.csvfile import MAX_BYTES, MAX_CELLS, MAX_ROWS, Sheet, find_header, read_csv, within
 from haggler.importers.headers import COMPLETE, Headers, spelling
+lazy from haggler.importers.workbook import read_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".txt", *jsonfile.SUFFIXES, ".xlsx")
 
@@ -67,8 +68,6 @@ def _one_spelling(objects: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _workbook(path: Path, headers: Headers) -> Sheet:
-    from haggler.importers.workbook import read_workbook
-
     sheets, marks = read_workbook(path, path.read_bytes(), MAX_CELLS)
     found = {name: find_header(rows, headers.rate) for name, rows in sheets.items() if rows}
     if not found:

@@ -18,6 +18,7 @@ from haggler.models.protocol import Model
 from haggler.models.settings import Price, ProviderSettings
 from haggler.models.tariff import Tariff
 from haggler.models.transport import Transport
+lazy from haggler.models.local import LocalModel, prepare
 
 Notify = Callable[[str], None]
 Connect = Callable[[str, ProviderSettings, Notify], Model]
@@ -37,8 +38,6 @@ def connect(name: str, settings: ProviderSettings, notify: Notify) -> Model:
     """The model as this process reaches it, with no thought for money or rates."""
     if not name.startswith("local/"):
         return HostedModel(name, settings, notify)
-    from haggler.models.local import LocalModel, prepare
-
     options = settings.model_dump(include={"threads", "slots", "context", "cache"}, exclude_none=True)
     return LocalModel(prepare(name.removeprefix("local/")), name, **options)
 
@@ -88,8 +87,6 @@ class Pool:
             if self._cap:
                 self._price(name)
         for name in local:
-            from haggler.models.local import prepare
-
             prepare(name)
 
     def model(self, name: str) -> Model:

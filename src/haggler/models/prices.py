@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
+lazy from genai_prices.data import providers
+
 from haggler.models.settings import Price
 
 _FREE = Price(input=0, output=0)
@@ -72,8 +74,6 @@ def _scaled(price: Price, factor: float) -> Price:
 
 @cache
 def _listed(provider_id: str, name: str, tier: str | None) -> Price | None:
-    from genai_prices.data import providers
-
     provider = next((each for each in providers if each.id == provider_id), None)
     model = provider and provider.find_model(name, all_providers=providers)
     # The table also matches by prefix, which would give a new model the price of an older one.

@@ -5,15 +5,13 @@ from collections.abc import Mapping, Sequence
 from haggler.core.events import Account, Event, Kind, Move, Reading
 from haggler.core.public import PublicView
 from haggler.readers.protocol import RuleBook
+lazy from haggler.readers.issues.rules import IssueRuleBook
+lazy from haggler.readers.price.rules import PriceRuleBook
 
 
 def _rule_book(public: PublicView, *, hasty: bool) -> RuleBook:
     if public.issues:
-        from haggler.readers.issues.rules import IssueRuleBook
-
         return IssueRuleBook(public)
-    from haggler.readers.price.rules import PriceRuleBook
-
     return PriceRuleBook(public, hasty=hasty)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+lazy import vl_convert
+
 from haggler.errors import InputError
 
 Spec = dict[str, Any]
@@ -33,15 +35,11 @@ class Chart:
     """The meanings of the terms that it uses."""
 
     def svg(self) -> str:
-        import vl_convert
-
         drawn = vl_convert.vegalite_to_svg(self.spec | {"config": _STYLE}, allowed_base_urls=[])
         return drawn.replace("<svg ", f"<svg {_SAME_WIDTH} ", 1)
 
     def save(self, path: Path | str) -> None:
         """As SVG, PNG or PDF, by the file's ending."""
-        import vl_convert
-
         path = Path(path)
         match path.suffix.lower():
             case ".svg":

@@ -4,22 +4,20 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
+lazy import numpy as np
+lazy import polars as pl
 
-from haggler.analysis.forecast import first_wave
+from haggler.analysis.forecast import Bracket, first_wave
 from haggler.analysis.metrics import metric, run_metrics
 from haggler.errors import InputError, RunStopped
 from haggler.runner.forecast import Forecast, forecast, planned_range, rough
 from haggler.store import lookups
 from haggler.study.plan import Job, Plan
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from haggler.analysis.intervals import Floats
-    from haggler.analysis.projection import Bracket
+lazy from haggler.analysis.intervals import Floats
+lazy from haggler.analysis.projection import Aim, total_of, units_to_precision
+lazy from haggler.store.results import load_results
 
 _LIMIT = 0.03
 _FIRST_SHARE = 0.02
@@ -116,12 +114,6 @@ def _part_of(plan: Plan, size: int) -> Plan:
 
 def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None) -> PilotForecast:
     """From those of the pilot's negotiations that ended without an error."""
-    import numpy as np
-    import polars as pl
-
-    from haggler.analysis.projection import Aim, units_to_precision
-    from haggler.store.results import load_results
-
     with lookups.snapshot(folder) as db:
         rows, items = lookups.read_conditions(db), lookups.read_items(db)
         wanted = {(job.condition.row.play, job.item.digest, job.repeat) for job in pilot.listed or ()}
@@ -145,8 +137,6 @@ def _project(plan: Plan, pilot: Plan, folder: Path, problem: str | None) -> Pilo
 
 def forecast_from(frame: pl.DataFrame, design: pl.DataFrame, units: Floats) -> PilotForecast:
     """From a pilot's negotiations. The other arguments are those of `total_of`."""
-    from haggler.analysis.projection import total_of
-
     priced = not frame["cost_usd"].has_nulls()
     return PilotForecast(
         frame.height,

@@ -10,6 +10,8 @@ from haggler.runner.watcher import Tally
 from haggler.store.writer import Writer
 from haggler.study.conditions import Condition
 from haggler.study.plan import Plan
+lazy from haggler.analysis.precision import next_wave
+lazy from haggler.store.results import load_results
 
 
 def check_aim(plan: Plan) -> None:
@@ -31,9 +33,6 @@ def waves(plan: Plan, writer: Writer, tally: Tally) -> Iterator[tuple[Sequence[C
             plan.first_look(writer.folder)
         yield plan.conditions, range(1 if plan.first_look else 0, plan.units)
         return
-    from haggler.analysis.precision import next_wave
-    from haggler.store.results import load_results
-
     conditions = {writer.places[each.row.digest].number: each for each in plan.conditions}
     played = dict.fromkeys(conditions, 0)
     while wanted := next_wave(load_results(writer.folder), played, plan.units, **dict(aim)):

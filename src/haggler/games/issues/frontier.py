@@ -2,14 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from numpy import float64
-    from numpy.typing import NDArray
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
-    Points = NDArray[float64]
-
+type Points = NDArray[np.float64]
 Point = tuple[float, ...]
 TIE = 1e-11
 """Utilities this close differ only by rounding."""
@@ -23,8 +20,6 @@ MAX_BUNDLES = 20_000
 
 class Frontier:
     def __init__(self, points: Points, no_deal: Point) -> None:
-        import numpy as np
-
         self._points = points
         # Nobody signs a deal that is worse than none.
         willing = points[(points - no_deal > -TIE).all(axis=1)]
@@ -51,8 +46,6 @@ def frontier_of(issues: Sequence[Sequence[Point]], no_deal: Point) -> Frontier |
 
 def options_at(issues: Sequence[Sequence[Point]], point: Point) -> list[int]:
     """The place of each issue's option in a bundle that is worth `point`, which lies on the frontier."""
-    import numpy as np
-
     rest, chosen = np.array(point), []
     for issue, before in reversed(list(zip(issues, _stages(issues), strict=False))):
         gaps = [np.abs(before + option - rest).sum(axis=1).min() for option in issue]
@@ -63,8 +56,6 @@ def options_at(issues: Sequence[Sequence[Point]], point: Point) -> list[int]:
 
 def _stages(issues: Sequence[Sequence[Point]]) -> Iterator[Points]:
     """The frontier of no issue, of the first, and so on: a bundle that is dominated stays so, whatever is added."""
-    import numpy as np
-
     sides = len(issues[0][0])
     undominated = _of_two if sides == 2 else _of_many
     points, thinned = np.zeros((1, sides)), False
@@ -81,8 +72,6 @@ def _stages(issues: Sequence[Sequence[Point]]) -> Iterator[Points]:
 
 def _of_two(points: Points) -> Points:
     """One sweep, in order of the first side's utility. Complex numbers sort by both at once."""
-    import numpy as np
-
     points = np.sort(points.view(complex), axis=0, kind="stable").view(float)[::-1]
     points = points[np.diff(np.maximum.accumulate(points[:, 1]), prepend=-np.inf) > TIE][::-1]
     # Rounding can sort a point ahead of its equal for the first side, though it is worse for the second.
@@ -91,8 +80,6 @@ def _of_two(points: Points) -> Points:
 
 def _of_many(points: Points) -> Points:
     """The point with the highest sum is on the frontier, and rules out those that it matches or beats for all."""
-    import numpy as np
-
     rest, kept = points[np.argsort(-points.sum(axis=1))].T, []
     while rest.size:
         kept.append(rest[:, 0].copy())

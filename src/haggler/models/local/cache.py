@@ -8,8 +8,11 @@ import sys
 from pathlib import Path
 from urllib.parse import quote
 
+lazy from filelock import FileLock, Timeout
+
 from haggler.errors import InputError
 from haggler.models.local.engine import llama_cpp
+lazy from haggler.models.local.hub import fetch
 
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<quant>\w+)|/(?P<file>.+\.gguf))?")
 
@@ -41,10 +44,6 @@ def prepare(name: str) -> Path:
 
 def _install(folder: Path, repository: str, choice: str | None) -> None:
     """Fills a folder beside `folder` and renames it, so a model is either whole or absent."""
-    from filelock import FileLock, Timeout
-
-    from haggler.models.local.hub import fetch
-
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(f"{folder}.lock")
     try:

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
+lazy from urllib.request import ProxyHandler, Request, build_opener
 
 from haggler.errors import InputError, RunStopped
 
@@ -74,8 +75,6 @@ class Engine(threading.Thread):
         self.join(1.25)
 
     def _busy(self) -> bool:
-        from urllib.request import ProxyHandler, Request, build_opener
-
         request = Request(f"{self.address.result()}/slots", headers=self.headers)
         with build_opener(ProxyHandler({})).open(request) as response:
             return any(slot["is_processing"] for slot in json.load(response))

@@ -5,10 +5,11 @@ import json
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.json import encode
 from msgspec.structs import replace
+lazy import aiohttp
 
 from haggler.errors import NegotiationError, RunStopped
 from haggler.models.local.engine import Engine, cores
@@ -18,9 +19,6 @@ from haggler.models.protocol import Bill, Payer, Reply, Request
 from haggler.models.replies import bill_of, overflow, reply_of
 from haggler.models.wire.openai import OpenAIWire
 from haggler.models.wire.protocol import Completion
-
-if TYPE_CHECKING:
-    from aiohttp import ClientSession
 
 _SEQUENCES_PER_SLOT = 4
 # llama.cpp's defaults, spelled out so that they are recorded and cannot drift.
@@ -51,7 +49,7 @@ class LocalModel:
         )
         self._wire = OpenAIWire(name, "local")
         self._props: dict[str, Any] = {}
-        self._session: ClientSession | None = None
+        self._session: aiohttp.ClientSession | None = None
 
     async def complete(self, request: Request, pay: Payer) -> Reply:
         if request.reasoning_effort and "reasoning_effort" in request.varied:
@@ -120,8 +118,6 @@ class LocalModel:
 
     async def _send(self, method: str, route: str, body: dict[str, Any] | None = None) -> list[Any]:
         """Over HTTP, not by a direct call, because hanging up is the only way to cancel a request."""
-        import aiohttp
-
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 headers=self._engine.headers,

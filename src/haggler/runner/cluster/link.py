@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+lazy from distributed import KilledWorker
+
 from haggler.errors import InputError, NegotiationError, RunStopped
 from haggler.models.protocol import Model, Payer, Reply, Request
 from haggler.models.remote import RemoteResult
@@ -50,8 +52,6 @@ class Link:
         return remote
 
     async def _call(self, model: str, request: Request) -> RemoteResult | Exception | None:
-        from distributed import KilledWorker
-
         # Pinned, so that Dask never runs it elsewhere, and pickled, so that Dask does not search it for futures.
         arguments = self.lease.key, model, pickle.dumps(request)
         task = self.lease.client.submit(model_call, *arguments, workers=[self.address], pure=False)

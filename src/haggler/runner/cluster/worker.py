@@ -9,6 +9,8 @@ from concurrent.futures import CancelledError
 from functools import partial
 from threading import Thread
 
+lazy from distributed import get_worker, secede
+
 from haggler.models.environment import load_environment
 from haggler.models.pool import Pool, connect
 from haggler.models.protocol import Model
@@ -22,8 +24,6 @@ class Lease:
     """Keeps a run's models open. It is a Dask actor, so it goes when its driver does, and is never made again."""
 
     def __init__(self, key: str, topic: str, names: Sequence[str], providers: Mapping[str, ProviderSettings]) -> None:
-        from distributed import get_worker
-
         notify = partial(get_worker().log_event, topic)
         load_environment()
         Pool(providers, {}, max_cost=None, spent=0.0, notify=notify).check(names)
@@ -37,8 +37,6 @@ class Lease:
 
 def model_call(key: str, name: str, request: bytes) -> RemoteResult | Exception | None:
     """None means that the lease has ended, so a task that is run again pays nothing."""
-    from distributed import secede
-
     # So that waiting takes none of the worker's `--nthreads`.
     secede()  # type: ignore[no-untyped-call]
     if not (opened := _open.get(key)):
