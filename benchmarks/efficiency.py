@@ -3,6 +3,7 @@
     uv run --with inspect-ai --with 'openai[aiohttp]' benchmarks/efficiency.py
 
 Haggler runs from the command line, with its store and report. "Each" takes away a one-negotiation run's CPU.
+Haggler's comes from a run of five times the size, as the noise in its start-up would swamp that of a shorter one.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import haggler
 
 STUDY = "products: [{name: Solid oak desk, retail_price: 1000, cost: 700}]\nbudget: high\n"
 AT_ONCE, LATENCY = 256, 0.2
+LONGER = 5
 
 
 def ours(folder: Path, count: int, env: dict[str, str], mode: str = "auto") -> tuple[Cost, float]:
@@ -32,14 +34,16 @@ def ours(folder: Path, count: int, env: dict[str, str], mode: str = "auto") -> t
 def cpu(folder: Path, count: int, inspect_python: str, *options: str) -> None:
     with serving(*options) as env:
         peer = [inspect_python, Path(__file__).with_name("inspect_peer.py")]
-        runs = {"Inspect AI": [(measure(*peer, n, folder / "logs", env=env), 41) for n in (1, count)]}
-        for mode in ("paper", "auto"):
-            runs[f"Haggler, {mode}"] = [ours(folder, n, env, mode) for n in (1, count)]
-    each = {name: (many.cpu - one.cpu) / (count - 1) for name, ((one, _), (many, _)) in runs.items()}
-    for name, (_, (cost, calls)) in runs.items():
+        one, theirs = (measure(*peer, n, folder / "logs", env=env) for n in (1, count))
+        their_each = (theirs.cpu - one.cpu) / (count - 1)
+        runs = {"Inspect AI": (41.0, theirs, their_each)}
+        for mode in ("auto", "paper"):
+            (one, _), (whole, calls), (many, _) = (ours(folder, n, env, mode) for n in (1, count, LONGER * count))
+            runs[f"Haggler, {mode}"] = calls, whole, (many.cpu - one.cpu) / (LONGER * count - 1)
+    for name, (calls, whole, each) in runs.items():
         print(
-            f"{name:15} {calls:4.1f} calls | whole run {cost}, {runs['Inspect AI'][1][0].cpu / cost.cpu:4.1f}x"
-            f" | each {1000 * each[name]:6.1f} ms, {each['Inspect AI'] / each[name]:4.1f}x"
+            f"{name:15} {calls:4.1f} calls | whole run {whole}, {theirs.cpu / whole.cpu:4.1f}x"
+            f" | each {1000 * each:6.1f} ms, {their_each / each:4.1f}x"
         )
 
 
