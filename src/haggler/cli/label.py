@@ -13,8 +13,7 @@ from haggler.cli.shared import MaxCost, RunFolder, Set, complain, overrides, res
 from haggler.core.text import printable
 from haggler.errors import InputError
 lazy from haggler import report
-lazy from haggler.api import labelling
-lazy from haggler.api.labelling import disputes, sampled
+lazy from haggler.api.labelling import check_emotions, disputes, sampled
 lazy from haggler.core.events import Event
 lazy from haggler.core.money import money
 lazy from haggler.importers.cells import parse_money
@@ -53,7 +52,7 @@ def label(
     problem, interrupted = None, False
     if model:
         with resumable():
-            problem = labelling.check_emotions(folder, model, sample, seed, max_cost, overrides(set), complain)
+            problem = check_emotions(folder, model, sample, seed, max_cost, overrides(set), complain)
     else:
         try:
             with suppress(EOFError):
