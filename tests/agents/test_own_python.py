@@ -352,6 +352,28 @@ def test_a_late_reply_is_dropped():
     assert asyncio.run(main()).value == "next"
 
 
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("waits", [False, True], ids=["answers meanwhile", "is held up too"])
+def test_time_that_the_run_loses_is_not_the_agents(is_async, waits):
+    async def main():
+        run, over = asyncio.get_running_loop(), threading.Event()
+
+        def hold_up():
+            time.sleep(0.7)
+            run.call_later(0.01, over.set)
+
+        def work():
+            run.call_soon_threadsafe(hold_up)
+            return (not waits or over.wait()) and "in time"
+
+        async def async_work():
+            return work()
+
+        return await Worker().call(async_work if is_async else work, 0.6)
+
+    assert asyncio.run(main()).value == "in time"
+
+
 def test_a_block_that_ends_before_the_time_out_fails_nobody_else(outcomes):
     async def agent(view, chat):
         if len(chat) < 2:

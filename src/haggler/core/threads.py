@@ -19,6 +19,7 @@ from threading import Thread
 from typing import Any, NamedTuple
 
 _BEAT_SECONDS = 0.1
+_WAIT_STEPS = 10
 
 
 class Returned(NamedTuple):
@@ -62,7 +63,7 @@ class Loop:
         turn, blocked = _caught(work), self._pulse.blocked()
         answer = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(turn, self._loop))
         try:
-            return await asyncio.wait_for(asyncio.shield(answer), seconds)
+            return await _within(answer, seconds)
         except TimeoutError:
             self.crowded |= self._pulse.blocked() - blocked > (seconds or 0) / 10
             raise Stuck(_stack(self._thread) if getattr(turn, "cr_running", False) else _awaited(turn)) from None
@@ -83,12 +84,15 @@ class Worker:
 
     async def call(self, work: Callable[[], Any], seconds: float | None = None) -> Returned:
         """Calls sync or async `work` with the caller's context variables. Raises `Stuck`, or once `Crowded`."""
-        answer: Future[Returned] = Future()
-        self._jobs.put(partial(copy_context().run, _answer, work, answer))
+        job: Future[Returned] = Future()
+        answer = asyncio.wrap_future(job)
+        self._jobs.put(partial(copy_context().run, _answer, work, job))
         try:
-            outcome = await asyncio.wait_for(asyncio.wrap_future(answer), seconds)
+            outcome = await _within(answer, seconds)
         except TimeoutError:
             raise Stuck(_stack(self._thread)) from None
+        finally:
+            answer.cancel()
         if not inspect.isawaitable(outcome.value):
             return outcome
         if self._shared is None or self._shared.crowded:
@@ -116,6 +120,16 @@ class _Pulse:
     def _beat(self) -> None:
         self._last = self.blocked(), time.monotonic()
         asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)
+
+
+async def _within(answer: asyncio.Future[Returned], seconds: float | None) -> Returned:
+    """Waits for `answer`, and raises `TimeoutError` without cancelling it."""
+    # In steps, so that a stall of the run's own loop costs their code one step at most, however long it lasts.
+    for _ in range(_WAIT_STEPS):
+        await asyncio.wait([answer], timeout=seconds and seconds / _WAIT_STEPS)
+        if answer.done():
+            return answer.result()
+    raise TimeoutError
 
 
 def _serve(jobs: SimpleQueue[Callable[[], None] | None]) -> None:
