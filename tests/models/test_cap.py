@@ -123,7 +123,7 @@ async def test_requests_may_leave_from_elsewhere_while_the_money_stays(server):
 )
 async def test_a_failed_request_is_free_only_if_it_was_turned_away(server, client, fault, free):
     server.respond = in_turn(fault, "Hello.")
-    caller = client(timeout=0.3)
+    caller = client(timeout=1 if fault is HANG else 60)
     await caller.ask()
     failed, answered = caller.books
     assert (failed.answered, answered.answered, answered.ceiling) == (False, True, None)

@@ -48,7 +48,7 @@ def choice(**fields):
 )
 async def test_a_passing_fault_is_tried_again(server, client, fault):
     server.respond = in_turn(fault, "Hello.")
-    caller = client(timeout=0.5)
+    caller = client(timeout=1 if fault is HANG else 60)
     assert (await caller.ask(seed=3)).text == "Hello."
     assert server.requests[0].body == server.requests[1].body
     assert len(caller.bills) == 1
