@@ -1,4 +1,6 @@
 import asyncio
+import gc
+import os
 import subprocess
 import sys
 import textwrap
@@ -74,8 +76,9 @@ def crash():
 
 
 def spin():
-    end = time.monotonic() + 4  # Nothing stops it, and it would slow the later tests.
-    while time.monotonic() < end:
+    """Long outlasts its time limit, even on a stalled machine, but does not slow the later tests."""
+    test, end = os.environ["PYTEST_CURRENT_TEST"], time.monotonic() + 10
+    while os.environ.get("PYTEST_CURRENT_TEST") == test and time.monotonic() < end:
         pass
 
 
@@ -372,6 +375,31 @@ def test_time_that_the_run_loses_is_not_the_agents(is_async, waits):
         return await Worker().call(async_work if is_async else work, 0.6)
 
     assert asyncio.run(main()).value == "in time"
+
+
+def test_turns_given_up_on_a_blocked_loop_end_quietly(recwarn, caplog):
+    release, threads = threading.Event(), []
+
+    async def block():
+        threads.append(threading.current_thread())
+        release.wait()
+
+    async def main():
+        loop = Loop()
+        while not threads:
+            with pytest.raises(Stuck):
+                await loop.finish(block(), 0.1)
+        with pytest.raises(Stuck):
+            await loop.finish(asyncio.sleep(0), 0.1)
+
+    asyncio.run(main())
+    gc.collect()
+    release.set()
+    threads[0].join(60)
+    gc.collect()
+    assert not threads[0].is_alive()
+    assert "was destroyed" not in caplog.text
+    assert not [each for each in recwarn if "never awaited" in str(each.message)]
 
 
 def test_a_block_that_ends_before_the_time_out_fails_nobody_else(outcomes):

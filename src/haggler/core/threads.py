@@ -61,6 +61,8 @@ class Loop:
 
     async def finish(self, work: Awaitable[Any], seconds: float | None) -> Returned:
         turn, blocked = _caught(work), self._pulse.blocked()
+        if inspect.iscoroutine(work):  # Or a turn given up before it began warns that their code was never awaited.
+            weakref.finalize(turn, work.close).atexit = False
         answer = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(turn, self._loop))
         try:
             return await _within(answer, seconds)
@@ -142,6 +144,8 @@ def _spin(loop: asyncio.AbstractEventLoop) -> None:
     while not loop.is_closed():
         with suppress(SystemExit):  # From a task that their code started.
             loop.run_forever()
+            if given_up := [task for task in asyncio.all_tasks(loop) if task.cancelling()]:
+                loop.run_until_complete(asyncio.wait(given_up))
             loop.close()
 
 
