@@ -238,7 +238,8 @@ HUGE = b" " * 5_000_000
 async def test_a_huge_reply_is_refused_though_it_states_a_small_length(server, client, environment, reply):
     async def answer(reader, writer):
         await reader.readuntil(b"\r\n\r\n")
-        writer.write(b"HTTP/1.1 200 OK\r\n" + reply)
+        # A connection that is kept alive would hold up the server's closing for 90 seconds.
+        writer.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n" + reply)
         with suppress(ConnectionError):
             await reader.read()
         writer.close()
